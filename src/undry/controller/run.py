@@ -1,5 +1,7 @@
 """Running the controller until it is told to stop."""
 
+import contextlib
+import ctypes
 import os
 import signal
 
@@ -16,6 +18,9 @@ from undry.sources.kube import Connection, KubeClient, from_kubeconfig, from_ser
 from undry.sources.kube.connection import SERVICE_ACCOUNT
 from undry.sources.session import Session
 from undry.version import VERSION
+
+# From glibc's malloc.h.
+_M_ARENA_MAX = -8
 
 
 def find_cluster(context: str | None) -> Connection:
@@ -34,6 +39,7 @@ def run_controller(
     webhook_bytes: int,
 ) -> None:
     _check_patterns(options, config)
+    _share_one_heap()
     with Session(options, lambda notice: log("warning", str(notice))) as session:
         # Not closed, since the watching threads read from it to the end.
         replica = Replica(session, config, KubeClient(cluster))
@@ -50,6 +56,13 @@ def run_controller(
             controller.run()
             server.shutdown()
     log("info", "stopped")
+
+
+def _share_one_heap() -> None:
+    """glibc keeps up to eight heaps for each core. Each job is a new thread, so in time all fill with gaps."""
+    # Other C libraries lack the function.
+    with contextlib.suppress(AttributeError):
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _check_patterns(options: Options, config: ControllerConfig) -> None:
