@@ -36,7 +36,9 @@ def reason_to_hydrate(
     if record.result != "done" and record.access != branch.access and not is_served:
         return "a project, a Secret or the controller changed"
     if record.result == "retry":
-        return "a retry" if now >= claim.seen_at + backoff(record.failures, _LONGEST_RETRY) else ""
+        # Work that was overtaken or abandoned has no failure to its name.
+        reason = "a retry" if record.failures else "the last hydration was cut short"
+        return reason if now >= claim.seen_at + backoff(record.failures, _LONGEST_RETRY) else ""
     if now > claim.seen_at + _WATCH_LAG and any(phase not in ("Hydrated", "Failed") for phase in phases):
         return "an Application has no status"
     return ""
