@@ -36,7 +36,9 @@ def _has_settings(values: object) -> bool:
 def mentions_chart_values(source: object) -> bool:
     """A cheap test of a source's inline values, which most apps fail."""
     inline = dig(source, "helm", "valuesObject") or dig(source, "helm", "values")
-    return bool(chart_values(inline)) if isinstance(inline, dict) else bool(_CM_KEY.search(str(inline)))
+    if isinstance(inline, dict):
+        return bool(chart_values(inline))
+    return "configs:" in str(inline) and bool(_CM_KEY.search(str(inline)))
 
 
 def inline_values(source: Object) -> Object:

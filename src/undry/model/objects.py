@@ -91,7 +91,15 @@ def merge_patch(target: Any, patch: Any) -> Any:
 
 def same_data(old: Any, new: Any) -> bool:
     """Equality of JSON data. Python's own takes `true` for `1`."""
-    return old is new or (bool(old == new) and (repr(old) == repr(new) or _same_booleans(old, new)))
+    return old is new or (bool(old == new) and (_encode_alike(old, new) or _same_booleans(old, new)))
+
+
+def _encode_alike(old: Any, new: Any) -> bool:
+    """The usual case, and far quicker to tell than by a walk."""
+    try:
+        return msgspec.json.encode(old) == msgspec.json.encode(new)
+    except (TypeError, UnicodeError):
+        return False
 
 
 def _same_booleans(old: Any, new: Any) -> bool:
