@@ -1,6 +1,7 @@
 """The loop: nominate, walk, and walk again until what was found changes nothing."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from undry.fleet.catalog import build_catalog, conflicting_values, renders_the_same
 from undry.fleet.documents import is_catalogued, is_definition
@@ -10,6 +11,7 @@ from undry.fleet.graph import Edge, Graph, Node
 from undry.fleet.planting import plant
 from undry.fleet.roots import Candidates, Nominator
 from undry.fleet.scan import Scan
+from undry.fleet.schedule import in_parallel
 from undry.fleet.settings_sources import settings_pieces
 from undry.model.cluster import is_cluster_secret
 from undry.model.config import Instance
@@ -36,7 +38,8 @@ def load_fleet(
     if resources is not None:
         candidates = Candidates([resource for resource in resources if is_definition(resource.value)])
         given = [resource for resource in resources if is_catalogued(resource.value)]
-        _Loader(fleet, instances[0], candidates, [], given).load()
+        loader = _Loader(viewpoint, instances[0], candidates, [], given)
+        loader.add_to(fleet, loader.settle())
         return fleet
     with session.timings.stage("scan"):
         scan = Scan(session, viewpoint.tree, viewpoint.config.ignore)
@@ -44,17 +47,23 @@ def load_fleet(
     if len(viewpoint.config.all_instances()) > 1:
         # A scan cannot tell whose settings and clusters these are.
         scanned = [it for it in scanned if not holds_settings(it.value) and not is_cluster_secret(it.value)]
-    for instance in instances:
-        nominator = Nominator(viewpoint, scan)
-        for path in paths:
-            nominator.add_named(path)
-        for root in () if paths else instance.roots:
-            nominator.add_configured(root)
-        if not paths and not instance.roots:
-            nominator.discover()
-        with session.timings.stage("discover"):
-            _Loader(fleet, instance, nominator.found, scanned, scan=scan).load()
+    loaders = [_Loader(viewpoint, it, _nominate(viewpoint, scan, it, paths), scanned, scan=scan) for it in instances]
+    with session.timings.stage("discover"):
+        # A chain of parents keeps only one core busy, so the instances are walked side by side.
+        for loader, settled in in_parallel(_Loader.settle, loaders, session.jobs + 1):
+            loader.add_to(fleet, settled)
     return fleet
+
+
+def _nominate(viewpoint: Viewpoint, scan: Scan, instance: Instance, paths: Sequence[str]) -> Candidates:
+    nominator = Nominator(viewpoint, scan)
+    for path in paths:
+        nominator.add_named(path)
+    for root in () if paths else instance.roots:
+        nominator.add_configured(root)
+    if not paths and not instance.roots:
+        nominator.discover()
+    return nominator.found
 
 
 def _instances(viewpoint: Viewpoint, *, named_roots: bool) -> list[Instance]:
@@ -68,34 +77,50 @@ def _instances(viewpoint: Viewpoint, *, named_roots: bool) -> list[Instance]:
     return [instances[names.index(wanted)]]
 
 
+class _Settled(NamedTuple):
+    """An instance's last walk."""
+
+    context: Context
+    sources: list[Edge]
+    roots: list[Edge]
+    live: list[Node]
+    # The catalog's resources as that walk found them.
+    resources: Sequence[Resource]
+    warnings: list[Problem]
+    is_stable: bool
+
+
 class _Loader:
     def __init__(
         self,
-        fleet: Fleet,
+        viewpoint: Viewpoint,
         instance: Instance,
         candidates: Candidates,
         scanned: list[Resource],
         given: list[Resource] | None = None,
         scan: Scan | None = None,
     ) -> None:
-        self._fleet, self._instance, self._candidates = fleet, instance, candidates
+        self._viewpoint, self._instance, self._candidates = viewpoint, instance, candidates
         self._scanned, self._given, self._scan = scanned, given, scan
 
-    def load(self) -> None:
-        fleet, found = self._fleet, self._candidates
-        catalog, warnings = build_catalog(fleet.viewpoint, self._instance, self._known([]), self._given or ())
-        for rounds_left in reversed(range(_ROUNDS)):
-            context = Context(fleet.session, fleet.viewpoint, self._instance, catalog)
+    def settle(self) -> _Settled:
+        viewpoint = self._viewpoint
+        catalog, warnings = build_catalog(viewpoint, self._instance, self._known([]), self._given or ())
+        for _ in range(_ROUNDS):
+            context = Context(viewpoint.session, viewpoint, self._instance, catalog)
             sources, roots = self._walk(context)
             live = list(reachable([edge.node for edge in sources + roots]))
-            if self._given is not None:
+            if self._given is None:
+                catalog, warnings = build_catalog(viewpoint, self._instance, self._known(live))
+            if is_stable := catalog is context.catalog or renders_the_same(catalog, context.catalog):
                 break
-            catalog, warnings = build_catalog(fleet.viewpoint, self._instance, self._known(live))
-            if renders_the_same(catalog, context.catalog):
-                break
-            if not rounds_left:
-                message = "the settings, clusters or projects that the apps render keep changing one another"
-                fleet.errors.append(Problem(message, hint="look for randomness in them"))
+        return _Settled(context, sources, roots, live, catalog.resources, warnings, is_stable)
+
+    def add_to(self, fleet: Fleet, settled: _Settled) -> None:
+        (context, sources, roots, live, resources, warnings, is_stable), found = settled, self._candidates
+        if not is_stable:
+            message = "the settings, clusters or projects that the apps render keep changing one another"
+            fleet.errors.append(Problem(message, hint="look for randomness in them"))
         taken = {file for node in live if node.failed for file in node.files}
         fleet.errors += [*found.errors, *(it for it in found.unreadable if not it.at or it.at.file not in taken)]
         fleet.errors += [error for edge in sources for error in edge.node.errors]
@@ -104,7 +129,7 @@ class _Loader:
         fleet.contexts[self._instance.name] = context
         fleet.roots += [(Resource(edge.node.resource.value, edge.origin), context) for edge in roots]
         managed = {id(resource.value) for node in live if node.identity for resource in node.catalogued}
-        fleet.unmanaged += [(it, context) for it in catalog.resources if id(it.value) not in managed]
+        fleet.unmanaged += [(it, context) for it in resources if id(it.value) not in managed]
         plant(fleet, context, roots)
 
     def _walk(self, context: Context) -> tuple[list[Edge], list[Edge]]:
@@ -127,7 +152,7 @@ class _Loader:
         taken = {file for node in live if not node.failed for file in node.files}
         files = [resource for resource in self._scanned if resource.origin.file not in taken]
         rendered = [resource for node in reversed(live) for resource in node.catalogued]
-        viewpoint = self._fleet.viewpoint
+        viewpoint = self._viewpoint
         alone = len(viewpoint.config.all_instances()) == 1
         pieces = settings_pieces(viewpoint, self._scan, live, alone=alone) if self._scan else []
         return [*files, *pieces, *rendered, *self._candidates.catalogued]

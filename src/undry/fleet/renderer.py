@@ -1,5 +1,7 @@
 """Running a plan, or finding that it has been run."""
 
+import threading
+
 import msgspec
 
 from undry.fleet.cache import RenderCache
@@ -17,11 +19,13 @@ class Renderer:
         self._session = session
         # What discovery rendered, encoded to keep it small. It is needed again, and must be the same then.
         self._kept: Memo[bytes] = Memo()
+        # Several pools of threads may ask at once. The one extra fills the gaps that reading the output leaves.
+        self._running = threading.Semaphore(session.jobs + 1)
 
     def render(self, source: SourcePlan, *, fresh: bool, keep: bool, sensitive: bool) -> tuple[Rendered, bool]:
         """The result, and whether it was reused. `fresh` trusts no earlier result."""
         if fresh:
-            return source.run(), False
+            return self._run(source), False
         if not keep:
             return self._through_cache(source, sensitive)
         reused = True
@@ -38,12 +42,16 @@ class Renderer:
     def _through_cache(self, source: SourcePlan, sensitive: bool) -> tuple[Rendered, bool]:
         options = self._session.options
         if not options.cache or sensitive or source.may_vary or not source.plan.worth_caching:
-            return source.run(), False
+            return self._run(source), False
         cache = self._session.service(RenderCache)
         if (stored := cache.get(source.key)) is not None:
             return _DECODER.decode(stored), True
-        rendered = source.run()
+        rendered = self._run(source)
         encoded = msgspec.json.encode(rendered)
         if options.cache_secrets or b"Secret" not in encoded or not holds_secret_values(rendered.objects):
             cache.put(source.key, encoded)
         return rendered, False
+
+    def _run(self, source: SourcePlan) -> Rendered:
+        with self._running:
+            return source.run()

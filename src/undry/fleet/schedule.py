@@ -1,7 +1,7 @@
 """Working on many apps at once."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -22,6 +22,9 @@ def workers(session: Session) -> int:
 
 def in_parallel(work: Callable[[T], R], items: Iterable[T], jobs: int) -> Iterator[tuple[T, R]]:
     """Each item with its result, in order. Threads suffice, since the work is in helm and kustomize."""
+    if isinstance(items, Sized) and len(items) == 1:
+        yield from ((item, work(item)) for item in items)
+        return
     pool = ThreadPoolExecutor(jobs, thread_name_prefix="undry")
     waiting: deque[tuple[T, Future[R]]] = deque()
     try:

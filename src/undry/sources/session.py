@@ -140,10 +140,9 @@ def remove_scratch_folders() -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def available_cores() -> int:
+def available_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     """The cores that we may use, within a container's CPU limit."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    cgroup = Path("/sys/fs/cgroup")
     for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
         with contextlib.suppress(OSError, ValueError):
             quota, period = (int(word) for file in files for word in (cgroup / file).read_text().split())
