@@ -3,7 +3,7 @@
 import codecs
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from undry.golang.globs import GlobError, gobwas_match
 from undry.model.errors import InputError, Problem
@@ -72,6 +72,8 @@ class _Folder:
     request: Request
     files: dict[str, Entry]
     jsonnet: JsonnetFiles
+    # For the files that were read, so that `commands` need not parse them again.
+    has_objects: dict[str, bool] = field(default_factory=dict)
 
     def run(self) -> Rendered:
         rendered, size = Rendered(), 0
@@ -91,16 +93,18 @@ class _Folder:
         request = self.request
         script = Script(request.context.viewpoint)
         for path, entry in self.files.items():
-            found = Rendered()
             if path in self.jsonnet.paths:
                 script.lines.append(f"echo ---; {shlex.join(self.jsonnet.command(path, script))}")
-            elif not path.endswith(".jsonnet") and _SKIP_MARKER not in (text := _text(entry)):
-                self._read(path, text, found)
-            if found.objects:
+            elif not path.endswith(".jsonnet") and self._holds_objects(path, entry):
                 script.lines.append(
                     f"echo ---; cat {shlex.quote(script.path(request.source, request.snapshot, path))}; echo"
                 )
         return Commands((), tuple(script.lines))
+
+    def _holds_objects(self, path: str, entry: Entry) -> bool:
+        if path not in self.has_objects and _SKIP_MARKER not in (text := _text(entry)):
+            self._read(path, text, Rendered())
+        return self.has_objects.get(path, False)
 
     def _read(self, path: str, text: bytes, rendered: Rendered) -> None:
         request, count = self.request, len(rendered.objects)
@@ -121,6 +125,7 @@ class _Folder:
                 raise InputError(f"failed to unmarshal {path!r}: {cause}", at=at, hint=hint) from None
             if b"kind" in text and b"apiVersion" in text:
                 rendered.warnings.append(Problem(f"{path} is ignored, as in Argo CD: {cause}", at, "correct the file"))
+        self.has_objects[path] = len(rendered.objects) > count
 
 
 def _text(entry: Entry) -> bytes:
