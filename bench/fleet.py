@@ -18,6 +18,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import undry
 from tests.support.programs import bin_folder, program
@@ -124,33 +125,43 @@ def table(*headings: str) -> None:
     row(*["---"] * len(headings))
 
 
+class Work(NamedTuple):
+    name: str
+    run: Callable[[Bench], Cost]
+    bound: float
+
+    @property
+    def is_quick(self) -> bool:
+        return self.bound < 1
+
+
+LOOP = Work("loop", Bench.loop, 1.0)
+# A warm render needs the cold one before it, and a later hydration the first.
+WORK = (
+    Work("`render`, empty cache", lambda bench: bench.undry("render"), 1.0),
+    Work("`render`, warm cache", lambda bench: bench.undry("render", cold=False), 0.03),
+    Work("`diff`, one app changed, empty cache", Bench.diff_one, 0.03),
+    Work("First `hydrate --push`, empty cache", Bench.hydrate_first, 1.1),
+    Work("`hydrate --push`, one app changed, empty cache", Bench.hydrate_one, 0.04),
+)
+
+
 def main_table(folder: Path, apps: int, runs: int) -> bool:
     bench = Bench(folder, apps)
-    work: dict[str, tuple[Callable[[], Cost], float]] = {
-        "loop": (bench.loop, 1.0),
-        "`render`, empty cache": (lambda: bench.undry("render"), 1.0),
-        "`render`, warm cache": (lambda: bench.undry("render", cold=False), 0.03),
-        "`diff`, one app changed, empty cache": (bench.diff_one, 0.03),
-        "First `hydrate --push`, empty cache": (bench.hydrate_first, 1.1),
-        "`hydrate --push`, one app changed, empty cache": (bench.hydrate_one, 0.04),
-    }
     # Taking turns spreads the machine's moods over all rows.
-    samples: dict[str, list[Cost]] = {name: [] for name in work}
+    samples: dict[Work, list[Cost]] = {work: [] for work in (LOOP, *WORK)}
     for _ in range(runs):
-        for name, (run, bound) in work.items():
-            samples[name] += [run() for _ in range(QUICK_REPEATS if bound < 1 else 1)]
-    costs = {name: median(samples[name]) for name in work}
+        for work, costs in samples.items():
+            costs += [work.run(bench) for _ in range(QUICK_REPEATS if work.is_quick else 1)]
+    loop = median(samples.pop(LOOP))
     table(f"Work, {apps:,} apps", "× loop", "Bound", "Seconds", "Peak MB")
+    row(LOOP.name, 1, "", f"{loop.seconds:.2f}", "")
     holds = True
-    for name, cost in costs.items():
-        ratio, bound = cost.seconds / costs["loop"].seconds, work[name][1]
-        own = (
-            (bound, f"{cost.seconds:.2f}", f"{cost.megabytes:.0f}")
-            if name != "loop"
-            else ("", f"{cost.seconds:.2f}", "")
-        )
-        row(name, f"{ratio:.3f}", *own)
-        holds &= ratio <= bound and cost.megabytes <= MEMORY_BOUND_MB
+    for work, costs in samples.items():
+        cost = median(costs)
+        ratio = cost.seconds / loop.seconds
+        row(work.name, f"{ratio:.3f}", work.bound, f"{cost.seconds:.2f}", f"{cost.megabytes:.0f}")
+        holds &= ratio <= work.bound and cost.megabytes <= MEMORY_BOUND_MB
     return holds
 
 
@@ -163,25 +174,18 @@ def start_table(folder: Path, apps: int, runs: int) -> bool:
 
 
 def growth_table(folder: Path, apps: int, runs: int) -> bool:
-    costs = []
-    for count in (apps, apps * 10):
-        bench = Bench(folder / str(count), count)
-        cold = bench.undry("render")
-        warm = median([bench.undry("render", cold=False) for _ in range(runs)])
-        diff = median([bench.diff_one() for _ in range(runs)])
-        costs.append({"`render`, empty cache": cold, "`render`, warm cache": warm, "`diff`, one app changed": diff})
+    small, large = (Bench(folder / str(count), count) for count in (apps, apps * 10))
     table(f"From {apps:,} to {apps * 10:,} apps", "Time", "Memory", "Bound", "Seconds", "Peak MB")
     holds = True
-    for name, small in costs[0].items():
-        large = costs[1][name]
-        growth = large.seconds / small.seconds, large.megabytes / small.megabytes
-        row(
-            name,
-            *(f"× {factor:.1f}" for factor in growth),
-            GROWTH_BOUND,
-            f"{large.seconds:.1f}",
-            f"{large.megabytes:.0f}",
-        )
+    for work in WORK:
+        # Each run on the large fleet stands between two on the small one.
+        samples: dict[Bench, list[Cost]] = {small: [work.run(small)], large: []}
+        for bench in (large, small) * (QUICK_REPEATS if work.is_quick else 1):
+            samples[bench].append(work.run(bench))
+        before, after = median(samples[small]), median(samples[large])
+        growth = after.seconds / before.seconds, after.megabytes / before.megabytes
+        factors = (f"× {factor:.1f}" for factor in growth)
+        row(work.name, *factors, GROWTH_BOUND, f"{after.seconds:.1f}", f"{after.megabytes:.0f}")
         holds &= max(growth) <= GROWTH_BOUND
     return holds
 
