@@ -6,7 +6,7 @@ from undry.fleet.app import App
 from undry.fleet.changes import mentions_children
 from undry.fleet.documents import Documents
 from undry.fleet.fleet import AppSet, Fleet
-from undry.model.errors import Origin, Problem, UndryError
+from undry.model.errors import Problem, UndryError
 from undry.sources.memo import Memo
 
 
@@ -21,7 +21,33 @@ def lineage(app: App, fleet: Fleet) -> Iterator[App | AppSet]:
 
 
 def find_set(fleet: Fleet, instance: str, name: tuple[str, str]) -> AppSet | None:
-    return next((it for it in fleet.sets if (it.instance, it.id) == (instance, name)), None)
+    return fleet.sets_by_id.get((instance, name))
+
+
+class QuietFailures:
+    """Discovery passes over what is broken so badly that it no longer looks like a parent or an Application."""
+
+    def __init__(self, fleet: Fleet) -> None:
+        self._fleet = fleet
+        self._found: Memo[Problem | None] = Memo()
+
+    def of_app(self, app: App) -> Problem | None:
+        """Renders the app, unless discovery has."""
+        if app.problem or app.walked:
+            return app.problem
+        return self._found.get(app.id, lambda: app.render(reason="a failure could pass for a removal").problem)
+
+    def of_file(self, path: str) -> Problem | None:
+        """For a file that once held an Application or an ApplicationSet."""
+        return self._found.get(path, lambda: self._read(path))
+
+    def _read(self, path: str) -> Problem | None:
+        try:
+            if text := self._fleet.viewpoint.tree.read(path):
+                self._fleet.session.service(Documents).of_text(path, text)
+        except UndryError as error:
+            return error.problem
+        return None
 
 
 class Absences:
@@ -29,7 +55,7 @@ class Absences:
 
     def __init__(self, own: Fleet, other: Fleet) -> None:
         self._own, self._other = own, other
-        self._failures: Memo[Problem | None] = Memo()
+        self._quiet = QuietFailures(other)
         # What broke in a place that had no apps before may hold any app now, as after a move or a renaming.
         # A chart's template has no line, and its failure takes the chart's other apps too.
         origins = [app.origin for app in own.apps] + [it.resource.origin for it in own.sets]
@@ -59,33 +85,20 @@ class Absences:
                 if found := find_set(self._other, producer.instance, producer.id):
                     return self._set_failure(found) if found.failed else self._anything()
             elif parent := self._other.by_id.get(producer.id):
-                problem = self._failure(parent)
+                problem = self._quiet.of_app(parent)
                 return f"its parent {parent.id} failed: {problem}" if problem else self._anything()
             else:
                 origin = producer.origin
-        return next(map(str, self._errors_in(origin.file)), None) or self._garbled(origin) or self._anything()
+        problem = next(iter(self._errors_in(origin.file)), None)
+        problem = problem or (self._quiet.of_file(origin.file) if origin.line else None)
+        return str(problem) if problem else self._anything()
 
     @property
     def is_incomplete(self) -> bool:
         """Whether `other` has any failure that could hide what discovery looks for."""
         twins = ((app, self._own.by_id.get(app.id, app)) for app in self._other.apps)
         parents = (app for app, twin in twins if mentions_children(app) or mentions_children(twin))
-        return bool(self._other.errors) or any(map(self._failure, parents))
-
-    def _failure(self, parent: App) -> Problem | None:
-        """Discovery passes over a parent that is broken so badly that it no longer looks like one."""
-        if parent.problem or parent.walked:
-            return parent.problem
-        return self._failures.get(parent.id, lambda: parent.render(reason="its children are gone").problem)
-
-    def _garbled(self, origin: Origin) -> str | None:
-        """Likewise, a scan passes over a file that no longer looks like an Application."""
-        try:
-            if origin.line and (text := self._other.viewpoint.tree.read(origin.file)):
-                self._other.session.service(Documents).of_text(origin.file, text)
-        except UndryError as error:
-            return str(error.problem)
-        return None
+        return bool(self._other.errors) or any(map(self._quiet.of_app, parents))
 
     def _anything(self) -> str | None:
         return f"it is not found, and a failure may be hiding it: {self._unplaced[0]}" if self._unplaced else None

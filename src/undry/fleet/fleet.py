@@ -50,6 +50,11 @@ class Fleet:
     def by_id(self) -> dict[AppId, App]:
         return {app.id: app for app in self.apps}
 
+    @cached_property
+    def sets_by_id(self) -> dict[tuple[str, tuple[str, str]], AppSet]:
+        """By instance, and namespace and name."""
+        return {(it.instance, it.id): it for it in self.sets}
+
     def selected(self, *, sharded: bool = True) -> list[App]:
         """The apps that `--app`, `-l` and `--shard` leave."""
         options = self.session.options

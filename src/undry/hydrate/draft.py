@@ -184,8 +184,8 @@ class Draft:
         return None
 
     def _record(self, placed: Placed, entry: Entry, group: Group) -> None:
-        project, parent = placed.app.application.project, "/".join(placed.app.parent or ())
-        entry = replace(entry, defined_in=self._survey.owner, project=project, parent=parent)
+        entry = replace(entry, defined_in=self._survey.owner, project=placed.app.application.project)
+        entry = self._survey.with_ancestry(entry, placed.app)
         old = self._old.get(placed.path)
         if old and not self._survey.owns(old):
             message = f"{placed.path} was hydrated from {old.defined_in or 'elsewhere'} until now"
@@ -247,11 +247,11 @@ class Draft:
         owner = survey.by_name.get(old.app)
         if not survey.owns(old) or not (owner or survey.sees_all_apps):
             return self._leave(old.app, path, "unselected")
-        if survey.has_failed(old):
+        if failure := survey.failure_behind(old):
             if survey.is_narrowed and owner not in survey.selected:
                 return self._leave(old.app, path, "unselected")
-            message = "the app is missing, and a failure may be hiding it, so its files stay"
-            return self._leave(old.app, path, "failed", Problem(message, hint="repair the other failures of this run"))
+            message = f"the app is missing, and a failure may be hiding it, so its files stay: {failure.message}"
+            return self._leave(old.app, path, "failed", replace(failure, message=message))
         servers = survey.session.service(Servers)
         if warning := orphans.still_synced(path, self._placement, survey.fleet.apps, servers):
             self._warnings.append(warning)

@@ -29,6 +29,10 @@ class Entry(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     """The repository that defines the app. Only a run from there may prune the path."""
     project: str = ""
     parent: str = ""
+    forebears: tuple[str, ...] = ()
+    """The apps above the parent, nearest first."""
+    root_file: str = ""
+    """The file that defines the topmost of these, or else the app, or the ApplicationSet that makes it."""
     key: str = ""
     dry_key: str = ""
     """A hash of the committed inputs alone, by which a change with no dry cause is known."""

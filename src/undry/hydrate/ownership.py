@@ -36,6 +36,6 @@ class Ownership:
         if old.app == placed.name:
             # The same app may have moved to another project, or to another repository, but not both at once.
             return same_project or survey.owns(old)
-        owner = survey.by_name.get(old.app)
-        has_left = not owner.problem if owner else survey.sees_all_apps and not survey.is_hidden_by_failure
-        return survey.owns(old) and has_left and (same_project or not self._by_project)
+        is_seen = old.app in survey.by_name or (survey.sees_all_apps and not survey.is_hidden_by_failure)
+        is_allowed = survey.owns(old) and (same_project or not self._by_project)
+        return is_allowed and is_seen and not survey.failure_behind(old)

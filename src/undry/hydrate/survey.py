@@ -6,6 +6,8 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from undry.fleet import App, Fleet
+from undry.fleet.absences import QuietFailures, lineage
+from undry.fleet.changes import mentions_children
 from undry.hydrate.dry import DryViewpoint, read_commit
 from undry.hydrate.index import Basis, Entry
 from undry.hydrate.metadata import DryCommit
@@ -33,6 +35,7 @@ class Survey:
         self.selected = dict.fromkeys(fleet.selected(sharded=False))
         self.by_name = {"/".join(app.id): app for app in fleet.apps}
         self._is_external = bool(owner)
+        self._quiet = QuietFailures(fleet)
         self._commits: Memo[DryCommit] = Memo()
 
     @cached_property
@@ -62,22 +65,37 @@ class Survey:
             if it and not it.hydration and not it.problem
         ]
 
-    def has_failed(self, entry: Entry) -> bool:
-        """Whether an entry that no app claims is likely that of a failed app, rather than a removed one."""
+    def with_ancestry(self, entry: Entry, app: App) -> Entry:
+        """Records where to look for a failure, should the app go missing."""
+        producers = list(lineage(app, self.fleet))
+        parent, *forebears = ["/".join(it.id) for it in producers if isinstance(it, App)] or [""]
+        top = producers[-1] if producers else app
+        origin = top.origin if isinstance(top, App) else top.resource.origin
+        # What a chart or a kustomization makes has no line, and their failures are never quiet.
+        is_file = origin.line and not self._is_external and self.viewpoint.tree.lookup(origin.file)
+        return replace(entry, parent=parent, forebears=tuple(forebears), root_file=origin.file if is_file else "")
+
+    def failure_behind(self, entry: Entry) -> Problem | None:
+        """Why an entry that no app claims is likely that of a failed app, rather than a moved or removed one."""
         if owner := self.by_name.get(entry.app):
-            return bool(owner.problem)
-        if self.fleet.errors or not entry.parent:
-            return bool(self.fleet.errors)
-        parent = self.by_name.get(entry.parent)
-        return bool(parent.problem) if parent else self.is_hidden_by_failure
+            return self._quiet.of_app(owner)
+        nearest = next(filter(None, map(self.by_name.get, (entry.parent, *entry.forebears))), None)
+        own = self._quiet.of_app(nearest) if nearest else entry.root_file and self._quiet.of_file(entry.root_file)
+        # A parent that is gone too may have moved, to where any failure could be hiding it.
+        is_untraced = entry.parent and entry.parent not in self.by_name
+        return own or next(iter(self._hiding if is_untraced else self.fleet.errors), None)
 
     def _named(self, apps: Iterable[App]) -> list[Problem]:
-        broken = ((app, app.problem.located(app.origin)) for app in apps if app.problem)
+        broken = ((app, app.problem.located(app.origin)) for app in apps if app.problem and _may_hide_apps(app))
         return [replace(problem, message=f"{problem.message} (app {app.id})") for app, problem in broken]
 
     @cached_property
+    def _hiding(self) -> list[Problem]:
+        return [*self.fleet.errors, *self._named(self.fleet.apps)]
+
+    @property
     def is_hidden_by_failure(self) -> bool:
-        return bool(self.fleet.errors) or any(app.problem for app in self.fleet.apps)
+        return bool(self._hiding)
 
     @cached_property
     def is_narrowed(self) -> bool:
@@ -141,3 +159,8 @@ class Survey:
         servers, name = self.session.service(Servers), ref.revision.removeprefix(HEADS)
         candidates = (it for it in self.placements if name in (it.branch, it.sync_branch))
         return any(it.server and servers.is_at(ref.repo_url, it.server) for it in candidates)
+
+
+def _may_hide_apps(failed: App) -> bool:
+    """Not so one that only `--no-skip` has rendered, which must change no answer."""
+    return bool(failed.definition_problem) or not failed.sources or mentions_children(failed)
