@@ -1,6 +1,6 @@
 """Replay a repository's last commits, holding `undry diff` against full renders of both sides.
 
-Usage: python bench/history.py REPOSITORY [--commits 20] [--config undry.yaml]
+    python -m bench.history REPOSITORY [--commits 20] [--config undry.yaml]
 
 It works in a temporary clone, offline, and exits with 1 if any answer differs.
 """
@@ -50,9 +50,10 @@ class Replay:
 
     def disagreements(self, commit: str) -> list[str]:
         before, after = self.full_render(f"{commit}^"), self.full_render(commit)
-        reported = self.undry("diff, keeping the cache", commit, "diff", f"{commit}^")
+        reported = self.undry("diff, no cache", commit, "diff", f"{commit}^", "--no-cache")
+        cached = self.undry("diff, keeping the cache", commit, "diff", f"{commit}^")
         found = []
-        for name in sorted(before.keys() | after.keys() | reported.keys()):
+        for name in sorted(before.keys() | after.keys() | reported.keys() | cached.keys()):
             old, new, app = before.get(name), after.get(name), reported.get(name)
             if app is None:
                 agrees = old == new and (name in before) == (name in after)
@@ -61,10 +62,11 @@ class Replay:
             else:
                 hashes = [side and side[1] for side in (old, new)]
                 agrees = hashes == [app["before"], app["after"]] and bool(app["resources"]) == (old != new)
-            if not agrees:
+            if not agrees or app != cached.get(name):
                 found.append("/".join(name))
         changed = sum(app["change"] != "failed" for app in reported.values())
         counts = f"{len(after)} apps, {changed} changed, {len(reported) - changed} failed"
+        counts += f", {self.times['diff, no cache'][-1][0]:.1f} s with no cache"
         print(f"{commit[:10]}  {counts}: {'DIFFERS for ' + ', '.join(found) if found else 'agrees'}", flush=True)
         return found
 
@@ -96,9 +98,10 @@ def main() -> int:
             shutil.copy(options.config, replay.clone / "undry.yaml")
         commits = replay.git("rev-list", f"--max-count={options.commits}", "--min-parents=1", "HEAD").split()
         differing = [commit for commit in commits if replay.disagreements(commit)]
+    full = statistics.median(clock for clock, _ in replay.times["full render"])
     for label, times in replay.times.items():
         clock, cpu = (statistics.median(column) for column in zip(*times, strict=True))
-        print(f"{label}: median of {len(times)}, {clock:.1f} s on the clock, {cpu:.1f} s of CPU")
+        print(f"{label}: median of {len(times)}, {clock / full:.2f} × full render, {clock:.1f} s, {cpu:.1f} s of CPU")
     return 1 if differing else 0
 
 
