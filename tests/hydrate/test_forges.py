@@ -100,6 +100,8 @@ class Forge(BaseHTTPRequestHandler):
         if self.command == "GET":
             assert dict(parse_qsl(query))["state"] == {"github": "open", "gitlab": "opened"}[kind]
             return self.send(200, requests)
+        if self.command == "POST" and self.server.denials:
+            return self.send(self.server.denials.pop(), {"message": "It has not taken note of the new branch yet"})
         if self.command == "POST":
             requests.append(as_listed(kind, len(requests) + 1, body, project=1))
             return self.send(201, requests[-1])
@@ -132,6 +134,7 @@ def test_pull_requests_on_github_and_gitlab(make_world, kind, text):
     forks = {"head": "next", "base": "env/dev", "source_branch": "next", "target_branch": "env/dev", "title": "Theirs"}
     with ThreadingHTTPServer(("127.0.0.1", 0), Forge) as server:
         server.kind, server.requests = kind, [as_listed(kind, 1, forks, project=2)]
+        server.denials = [404, 422]
         threading.Thread(target=server.serve_forever, args=(0.02,)).start()
         try:
             host = f"127.0.0.1:{server.server_port}"

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from typing import TYPE_CHECKING, NamedTuple
 
 from undry.model.errors import InputError, MissingInputError, UndryError
@@ -18,6 +19,8 @@ _WEB = re.compile(r"(https?://[^/]+)/(.+)", re.IGNORECASE)
 _SSH = re.compile(r"ssh://(?:[^@/]*@)?([^/:]+)(?::\d+)?/(.+)|(?:[^@/]*@)?([^/:]+)[:/](?!/)(.+)", re.IGNORECASE)
 # A path that only this kind of server answers. GitLab asks who is calling first.
 _PROBES = (("gitea", "version", (200,)), ("gitlab", "version", (200, 401)), ("github", "meta", (200,)))
+# A forge learns of a push in the background, and until then denies that a new branch exists.
+_UNKNOWN_BRANCH, _PAUSES = (404, 422), (0.25, 0.5, 1, 2, 4, 8)
 _HINT = "name the server with --forge github|gitlab|gitea, and its address with --forge-url"
 
 
@@ -52,14 +55,22 @@ class Promotion:
         """Open or update the request, and return its address."""
         text = {"title": title, "description" if self._is_gitlab else "body": body}
         request = self._find()
-        if request is None:
-            names = ("source_branch", "target_branch") if self._is_gitlab else ("head", "base")
-            branches = dict(zip(names, (self._source, self._target), strict=True))
+        return self._update(request, text) if request else self._open(text)
+
+    def _open(self, text: dict[str, str]) -> str:
+        names = ("source_branch", "target_branch") if self._is_gitlab else ("head", "base")
+        branches = dict(zip(names, (self._source, self._target), strict=True))
+        for pause in (0, *_PAUSES):
+            time.sleep(pause)
             response = self._forge.request("POST", self._path, json=text | branches)
             # Another run may have opened it in the meantime.
-            request = self._find() if response.status in (409, 422) else None
-            if request is None:
-                return _address(self._forge.require(response).json())
+            if response.status in (409, 422) and (request := self._find()):
+                return self._update(request, text)
+            if response.status not in _UNKNOWN_BRANCH:
+                break
+        return _address(self._forge.require(response).json())
+
+    def _update(self, request: Object, text: dict[str, str]) -> str:
         if any(str(request.get(field) or "").strip() != value.strip() for field, value in text.items()):
             method, number = ("PUT", request.get("iid")) if self._is_gitlab else ("PATCH", request.get("number"))
             self._forge.call(method, f"{self._path}/{segment(str(number))}", json=text)
