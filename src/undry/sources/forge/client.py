@@ -22,6 +22,10 @@ _RATE_LIMIT_TRIES = 3
 _LONGEST_WAIT_SECONDS = 60
 
 
+class UnprocessableError(InputError):
+    """HTTP 422: the server understood the request, and refuses its content."""
+
+
 class NotFoundError(InputError):
     """HTTP 404, which a forge also answers for what the token may not see."""
 
@@ -118,6 +122,8 @@ class Forge:
             return NotFoundError(message, hint=f"check the name; if it is private, {access}")
         if response.status in (401, 403):
             return MissingInputError(message, hint=access)
+        if response.status == 422:
+            return UnprocessableError(message)
         return TemporaryError(message) if response.status >= 500 or response.status == 408 else InputError(message)
 
     def _reason(self, response: Response) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from undry.model.errors import InputError, MissingInputError, UndryError
 from undry.model.objects import Object, dig, text_at
-from undry.sources.forge.client import FORGES, Forge, segment
+from undry.sources.forge.client import FORGES, Forge, NotFoundError, UnprocessableError, segment
 from undry.sources.forge.comments import SIZE_LIMITS
 from undry.sources.git.urls import without_password
 from undry.sources.urls import host_of
@@ -19,8 +19,8 @@ _WEB = re.compile(r"(https?://[^/]+)/(.+)", re.IGNORECASE)
 _SSH = re.compile(r"ssh://(?:[^@/]*@)?([^/:]+)(?::\d+)?/(.+)|(?:[^@/]*@)?([^/:]+)[:/](?!/)(.+)", re.IGNORECASE)
 # A path that only this kind of server answers. GitLab asks who is calling first.
 _PROBES = (("gitea", "version", (200,)), ("gitlab", "version", (200, 401)), ("github", "meta", (200,)))
-# A forge learns of a push in the background, and until then denies that a new branch exists.
-_UNKNOWN_BRANCH, _PAUSES = (404, 422), (0.25, 0.5, 1, 2, 4, 8)
+# A forge learns of a push in the background. Until then it denies a new branch, or takes the repository for empty.
+_PAUSES = (0.25, 0.5, 1, 2, 4, 8)
 _HINT = "name the server with --forge github|gitlab|gitea, and its address with --forge-url"
 
 
@@ -54,20 +54,22 @@ class Promotion:
     def publish(self, title: str, body: str) -> str:
         """Open or update the request, and return its address."""
         text = {"title": title, "description" if self._is_gitlab else "body": body}
-        request = self._find()
-        return self._update(request, text) if request else self._open(text)
+        for pause in _PAUSES:
+            try:
+                return self._publish(text)
+            except (NotFoundError, UnprocessableError):
+                time.sleep(pause)
+        return self._publish(text)
 
-    def _open(self, text: dict[str, str]) -> str:
+    def _publish(self, text: dict[str, str]) -> str:
+        if request := self._find():
+            return self._update(request, text)
         names = ("source_branch", "target_branch") if self._is_gitlab else ("head", "base")
         branches = dict(zip(names, (self._source, self._target), strict=True))
-        for pause in (0, *_PAUSES):
-            time.sleep(pause)
-            response = self._forge.request("POST", self._path, json=text | branches)
-            # Another run may have opened it in the meantime.
-            if response.status in (409, 422) and (request := self._find()):
-                return self._update(request, text)
-            if response.status not in _UNKNOWN_BRANCH:
-                break
+        response = self._forge.request("POST", self._path, json=text | branches)
+        # Another run may have opened it in the meantime.
+        if response.status in (409, 422) and (request := self._find()):
+            return self._update(request, text)
         return _address(self._forge.require(response).json())
 
     def _update(self, request: Object, text: dict[str, str]) -> str:
