@@ -15,6 +15,7 @@ from pathlib import Path
 
 from tools.lab import Lab, LabError
 from undry.appset import expand
+from undry.cli.main import collect_rarely
 from undry.model.config import Instance
 from undry.model.errors import Origin
 from undry.model.objects import Resource
@@ -124,8 +125,10 @@ def main():
     parser.add_argument("--apps", type=int, default=10_000, help="the larger size, a multiple of 200")
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--lab", type=Path, help="the state directory of a running lab; by default one is started")
-    parser.add_argument("--no-lab", action="store_true", help="leave out Argo CD, which takes minutes")
+    parser.add_argument("--no-lab", action="store_true", help="leave out Argo CD, which takes a minute or more")
     arguments = parser.parse_args()
+    # As the command does.
+    collect_rarely()
     with tempfile.TemporaryDirectory() as folder, Session(Options(directory=Path(folder, "empty"))) as session:
         Path(folder, "empty").mkdir()
         context = Context(session, Viewpoint.preview(session), Instance("default"), Catalog())

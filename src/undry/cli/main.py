@@ -13,8 +13,7 @@ _signals: list[int] = []
 
 def main() -> None:
     """Exits with 0, with 1 for differences or findings, and with 2 for an error or a failed app."""
-    # A Fleet is many long-lived objects, which the default would have the collector visit over and over.
-    gc.set_threshold(100_000, 20, 20)
+    collect_rarely()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)
@@ -33,6 +32,11 @@ def main() -> None:
     # Spares the collector a last visit to everything.
     gc.freeze()
     sys.exit(status)
+
+
+def collect_rarely() -> None:
+    """A Fleet is many long-lived objects, which the default would have the collector visit over and over."""
+    gc.set_threshold(100_000, 20, 20)
 
 
 def _run() -> int:
