@@ -196,7 +196,7 @@ PARTS = {"main": main_table, "start": start_table, "growth": growth_table}
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--apps", type=int, default=1000, help="growth takes ten times as many")
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=3, help="rounds of the main table")
     parser.add_argument("--parts", default=",".join(PARTS))
     args = parser.parse_args()
     # An installed package has its bytecode.

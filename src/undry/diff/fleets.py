@@ -15,7 +15,7 @@ from undry.diff.report import AppChange, AppState, Report, ReportedProblem
 from undry.diff.risks.removal import prune_verdict
 from undry.diff.veil import Side, Veil
 from undry.fleet import App, Fleet
-from undry.fleet.absences import Absences, find_set, lineage
+from undry.fleet.absences import Absences, lineage
 from undry.fleet.changes import AppPair, pair_apps
 from undry.fleet.fleet import AppSet
 from undry.fleet.schedule import in_parallel
@@ -179,7 +179,7 @@ class _Comparer:
         if producer is None:
             return "no app manages it, so it stays until someone deletes it"
         if isinstance(producer, AppSet):
-            if not (kept := find_set(self._head, producer.instance, producer.id)):
+            if not (kept := self._head.find_set(producer.instance, producer.id)):
                 return f"its ApplicationSet {producer.id.name} is removed too"
             policy = dig(kept.resource.value, "spec", "syncPolicy", "applicationsSync")
             if policy in ("create-only", "create-update"):

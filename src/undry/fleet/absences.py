@@ -13,15 +13,11 @@ from undry.sources.memo import Memo
 def lineage(app: App, fleet: Fleet) -> Iterator[App | AppSet]:
     """The sets and apps that produce an app, from the nearest to the root."""
     while True:
-        if app.application_set and (found := find_set(fleet, app.id.instance, app.application_set)):
+        if app.application_set and (found := fleet.find_set(app.id.instance, app.application_set)):
             yield found
         if not app.parent:
             return
         yield (app := fleet.by_id[app.parent])
-
-
-def find_set(fleet: Fleet, instance: str, name: tuple[str, str]) -> AppSet | None:
-    return fleet.sets_by_id.get((instance, name))
 
 
 class QuietFailures:
@@ -73,7 +69,7 @@ class Absences:
             if app.id not in own.by_id and app.walked and app.problem and mentions_children(app)
         ]
         self._unplaced += [
-            self._set_failure(it) for it in other.sets if it.failed and not find_set(own, it.instance, it.id)
+            self._set_failure(it) for it in other.sets if it.failed and not own.find_set(it.instance, it.id)
         ]
 
     def cause(self, app: App) -> str | None:
@@ -82,7 +78,7 @@ class Absences:
         for producer in lineage(app, self._own):
             if isinstance(producer, AppSet):
                 origin = producer.resource.origin
-                if found := find_set(self._other, producer.instance, producer.id):
+                if found := self._other.find_set(producer.instance, producer.id):
                     return self._set_failure(found) if found.failed else self._anything()
             elif parent := self._other.by_id.get(producer.id):
                 problem = self._quiet.of_app(parent)

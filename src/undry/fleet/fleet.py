@@ -51,9 +51,11 @@ class Fleet:
         return {app.id: app for app in self.apps}
 
     @cached_property
-    def sets_by_id(self) -> dict[tuple[str, tuple[str, str]], AppSet]:
-        """By instance, and namespace and name."""
+    def _sets_by_id(self) -> dict[tuple[str, tuple[str, str]], AppSet]:
         return {(it.instance, it.id): it for it in self.sets}
+
+    def find_set(self, instance: str, namespace_and_name: tuple[str, str]) -> AppSet | None:
+        return self._sets_by_id.get((instance, namespace_and_name))
 
     def selected(self, *, sharded: bool = True) -> list[App]:
         """The apps that `--app`, `-l` and `--shard` leave."""

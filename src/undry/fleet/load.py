@@ -11,7 +11,7 @@ from undry.fleet.graph import Edge, Graph, Node
 from undry.fleet.planting import plant
 from undry.fleet.roots import Candidates, Nominator
 from undry.fleet.scan import Scan
-from undry.fleet.schedule import in_parallel
+from undry.fleet.schedule import in_parallel, tools_at_once
 from undry.fleet.settings_sources import settings_pieces
 from undry.model.cluster import is_cluster_secret
 from undry.model.config import Instance
@@ -50,7 +50,7 @@ def load_fleet(
     loaders = [_Loader(viewpoint, it, _nominate(viewpoint, scan, it, paths), scanned, scan=scan) for it in instances]
     with session.timings.stage("discover"):
         # A chain of parents keeps only one core busy, so the instances are walked side by side.
-        for loader, settled in in_parallel(_Loader.settle, loaders, session.jobs + 1):
+        for loader, settled in in_parallel(_Loader.settle, loaders, tools_at_once(session)):
             loader.add_to(fleet, settled)
     return fleet
 

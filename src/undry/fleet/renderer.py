@@ -5,6 +5,7 @@ import threading
 import msgspec
 
 from undry.fleet.cache import RenderCache
+from undry.fleet.schedule import tools_at_once
 from undry.model.secrets import holds_secret_values
 from undry.render.application import SourcePlan
 from undry.render.plan import Rendered
@@ -19,8 +20,8 @@ class Renderer:
         self._session = session
         # What discovery rendered, encoded to keep it small. It is needed again, and must be the same then.
         self._kept: Memo[bytes] = Memo()
-        # Several pools of threads may ask at once. The one extra fills the gaps that reading the output leaves.
-        self._running = threading.Semaphore(session.jobs + 1)
+        # Several pools of threads may ask at once.
+        self._running = threading.Semaphore(tools_at_once(session))
 
     def render(self, source: SourcePlan, *, fresh: bool, keep: bool, sensitive: bool) -> tuple[Rendered, bool]:
         """The result, and whether it was reused. `fresh` trusts no earlier result."""

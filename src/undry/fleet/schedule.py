@@ -15,9 +15,14 @@ _AHEAD = 64
 _CLUSTERS_AT_ONCE = 24
 
 
+def tools_at_once(session: Session) -> int:
+    """The one beyond `--jobs` fills the gaps that reading the output leaves."""
+    return session.jobs + 1
+
+
 def workers(session: Session) -> int:
     """How many apps to plan at once. With --live, most of them wait for a cluster."""
-    return max(session.jobs + 1, _CLUSTERS_AT_ONCE if session.options.live and not session.options.jobs else 0)
+    return max(tools_at_once(session), _CLUSTERS_AT_ONCE if session.options.live and not session.options.jobs else 0)
 
 
 def in_parallel(work: Callable[[T], R], items: Iterable[T], jobs: int) -> Iterator[tuple[T, R]]:
