@@ -38,6 +38,18 @@ def test_project_rules(check, tmp_path):
     assert "taem" in (repo / typo["file"]).read_text().splitlines()[typo["line"] - 1]
 
 
+def test_a_namespace_pattern_that_would_never_finish_is_a_finding(check, tmp_path):
+    files = {"argocd/project.yaml": project("team", sourceNamespaces=["/^(?!kube-)([a-z]+-?)*-prod$/"])}
+    files |= app("home", ANY, project="team")
+    for name, namespace in {"quick": "shop-prod", "slow": "a" * 63}.items():
+        files[f"argocd/{name}.yaml"] = application(name, "apps/home", project="team")
+        files[f"argocd/{name}.yaml"]["metadata"]["namespace"] = namespace
+        files[f"argocd/{name}.yaml"]["spec"]["destination"]["namespace"] = name
+    (finding,) = check(make_repo(tmp_path, files)).json()["findings"]
+    assert (finding["rule"], finding["file"]) == ("project-app-namespace", "argocd/slow.yaml")
+    assert "takes too long" in finding["message"]
+
+
 def test_scoped_repositories_and_global_projects_count(check, tmp_path):
     team = project("team", sourceRepos=[])
     team["metadata"]["labels"] = {"tier": "tenant"}

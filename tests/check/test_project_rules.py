@@ -9,6 +9,7 @@ from undry.model.cluster import Cluster
 from undry.model.errors import InputError, Origin
 from undry.model.objects import Resource
 from undry.model.project import parse_project, without_additions
+from undry.sources.backtracking import backtracking_search
 
 LOCAL = Cluster(name="in-cluster", server=IN_CLUSTER)
 URLS = [
@@ -120,10 +121,12 @@ def test_destinations_agree_with_argo_cd(lab, install, destinations, scoped_only
         (["/^((?!secret).)*$/"], "team-a", True),
         (["/^((?!secret).)*$/"], "top-secret", False),
         (["/(/"], "team-a", False),
+        (["/(?!x)a{99999999999}/"], "team-a", False),
     ],
 )
 def test_source_namespaces(patterns, namespace, expected):
-    assert parse_project(project(sourceNamespaces=patterns)).permits_app_namespace(namespace, "argocd") is expected
+    parsed = parse_project(project(sourceNamespaces=patterns))
+    assert parsed.permits_app_namespace(namespace, "argocd", backtracking_search) is expected
 
 
 def test_source_namespaces_agree_with_argo_cd(lab, install):
@@ -137,7 +140,7 @@ def test_source_namespaces_agree_with_argo_cd(lab, install):
             lab.api("v1/applications?validate=false", app)
         # Only an app that may use the project gets as far as having its source refused.
         theirs[namespace] = "application repo" in str(refusal.value)
-    assert {namespace: ours.permits_app_namespace(namespace, "argocd") for namespace in theirs} == theirs
+    assert {it: ours.permits_app_namespace(it, "argocd", backtracking_search) for it in theirs} == theirs
 
 
 def test_scoped_secrets_and_global_projects_add_permissions():

@@ -34,6 +34,16 @@ def test_only_the_intruder_is_refused(apps, complaint):
     assert complaint in found["b"]
 
 
+def test_a_namespace_pattern_that_would_never_finish_holds_up_no_other_app():
+    quick, slow = app("quick", project="tenants"), app("slow", project="tenants")
+    quick["metadata"]["namespace"], slow["metadata"]["namespace"] = "shop-prod", "a" * 63
+
+    found = refused(project("tenants", sourceNamespaces=["/^(?!kube-)([a-z]+-?)*-prod$/"]), app("a"), quick, slow)
+
+    assert found.keys() == {"slow"}
+    assert "takes too long" in found["slow"]
+
+
 @pytest.mark.parametrize(
     "objects",
     [

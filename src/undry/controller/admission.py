@@ -10,6 +10,7 @@ from undry.controller.informer import Key
 from undry.hydrate.paths import ancestors
 from undry.model.errors import InputError, Problem, UndryError
 from undry.model.project import Project
+from undry.sources.backtracking import backtracking_search
 from undry.sources.context import Catalog
 from undry.sources.git import urls
 from undry.sources.git.revisions import HEADS
@@ -46,7 +47,7 @@ def refusals(apps: Sequence[WatchedApp], projects: Projects, argocd_namespace: s
 
 
 def _require_permitted(app: WatchedApp, project: Project, argocd_namespace: str) -> None:
-    if not project.permits_app_namespace(app.key[0], argocd_namespace):
+    if not project.permits_app_namespace(app.key[0], argocd_namespace, backtracking_search):
         message = f"application {app.key[1]!r} in namespace {app.key[0]!r} is not permitted to use project"
         raise InputError(f"{message} {project.name!r}", hint="add the namespace to the project's sourceNamespaces")
     for url in (app.dry.url, app.place.url):

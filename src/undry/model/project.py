@@ -1,7 +1,6 @@
 """AppProjects and what they permit (pkg/apis/application/v1alpha1/app_project_types.go), with our additions."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -17,6 +16,9 @@ from undry.model.source import Fields
 from undry.model.typed import convert, format_path, unknown_fields
 
 SPEC_ANNOTATION = "undry.dev/spec"
+
+# Whether a pattern is found in a text.
+Search = Callable[[str, str], bool]
 
 
 class KindPattern(Fields, frozen=True):
@@ -105,11 +107,11 @@ class Project(Fields, frozen=True):
         is_allowed = any(entry.matches(group, kind, name) for entry in spec.cluster_resource_whitelist)
         return is_allowed and not any(entry.matches(group, kind, name) for entry in spec.cluster_resource_blacklist)
 
-    def permits_app_namespace(self, namespace: str, argocd_namespace: str) -> bool:
-        """Whether an Application that lives in `namespace` may use this project."""
+    def permits_app_namespace(self, namespace: str, argocd_namespace: str, backtracking: Search) -> bool:
+        """Whether an Application in `namespace` may use this project. `backtracking` takes what RE2 cannot."""
         if namespace in ("", argocd_namespace):
             return True
-        return any(_glob_or_regex_matches(pattern, namespace) for pattern in self.spec.source_namespaces)
+        return any(_glob_or_regex_matches(it, namespace, backtracking) for it in self.spec.source_namespaces)
 
     def permits_read(self, group: str, kind: str, namespace: str, name: str) -> bool:
         """Whether a dynamic parameter may read a resource. `namespace` is empty for a cluster-scoped one."""
@@ -233,7 +235,7 @@ def _path_matches(pattern: str, text: str) -> bool:
         return False
 
 
-def _glob_or_regex_matches(pattern: str, text: str) -> bool:
+def _glob_or_regex_matches(pattern: str, text: str, backtracking: Search) -> bool:
     if len(pattern) < 2 or not (pattern.startswith("/") and pattern.endswith("/")):
         return _glob_matches(pattern, text)
     import re2
@@ -243,6 +245,4 @@ def _glob_or_regex_matches(pattern: str, text: str) -> bool:
     with suppress(re2.error):
         return re2.search(pattern[1:-1], text, options) is not None
     # Argo CD's engine here (util/regex) backtracks, and so has the look-ahead that RE2 lacks.
-    with suppress(re.error):
-        return re.search(pattern[1:-1], text) is not None
-    return False
+    return backtracking(pattern[1:-1], text)

@@ -11,6 +11,7 @@ from undry.model.errors import InputError, did_you_mean
 from undry.model.objects import identify
 from undry.model.project import Project
 from undry.model.typed import FieldPath
+from undry.sources.backtracking import backtracking_search
 from undry.sources.git.urls import without_password
 
 UNKNOWN_PROJECT = Rule("unknown-project", "error", "The app's project is not defined, or cannot be read.")
@@ -35,6 +36,7 @@ def check(inspection: Inspection) -> None:
             inspection.add(UNKNOWN_PROJECT, subject, message, path=_PROJECT_FIELD, hint=error.problem.hint)
             continue
         if project:
+            _check_app_namespace(inspection, subject, project)
             _check_application(inspection, subject, project)
             _check_resources(inspection, subject, project)
         else:
@@ -44,12 +46,21 @@ def check(inspection: Inspection) -> None:
             inspection.add(UNKNOWN_PROJECT, subject, message, path=_PROJECT_FIELD, hint=hint)
 
 
+def _check_app_namespace(inspection: Inspection, subject: Subject, project: Project) -> None:
+    namespace = subject.app.id.namespace
+    try:
+        if project.permits_app_namespace(namespace, subject.app.context.catalog.namespace, backtracking_search):
+            return
+        message = f"project {project.name!r} does not permit Applications in namespace {namespace!r}"
+        hint = "add it to the project's sourceNamespaces"
+    except InputError as error:
+        message = f"in the sourceNamespaces of project {project.name!r}, {error.problem.message}"
+        hint = error.problem.hint
+    inspection.add(APP_NAMESPACE, subject, message, path=("metadata", "namespace"), hint=hint)
+
+
 def _check_application(inspection: Inspection, subject: Subject, project: Project) -> None:
     app = subject.app
-    if not project.permits_app_namespace(app.id.namespace, app.context.catalog.namespace):
-        message = f"project {project.name!r} does not permit Applications in namespace {app.id.namespace!r}"
-        hint = "add it to the project's sourceNamespaces"
-        inspection.add(APP_NAMESPACE, subject, message, path=("metadata", "namespace"), hint=hint)
     for path, url in _repositories(subject):
         if not project.permits_source(url):
             message = f"project {project.name!r} does not permit the repository {without_password(url)}"
