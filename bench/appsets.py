@@ -16,13 +16,13 @@ from pathlib import Path
 from tools.lab import Lab, LabError
 from undry.appset import expand
 from undry.cli.main import collect_rarely
-from undry.model.config import Instance
-from undry.model.errors import Origin
+from undry.model.config.file import Instance
 from undry.model.objects import Resource
 from undry.model.options import Options
-from undry.sources.context import Catalog, Context
+from undry.model.problems import Origin
+from undry.sources.context import Catalog, InstanceContext
+from undry.sources.repo_view import RepoView
 from undry.sources.session import Session
-from undry.sources.viewpoint import Viewpoint
 
 CLUSTERS = 20
 GREATEST_RATIO = 12
@@ -131,7 +131,7 @@ def main():
     collect_rarely()
     with tempfile.TemporaryDirectory() as folder, Session(Options(directory=Path(folder, "empty"))) as session:
         Path(folder, "empty").mkdir()
-        context = Context(session, Viewpoint.preview(session), Instance("default"), Catalog())
+        context = InstanceContext(session, RepoView.preview(session), Instance("default"), Catalog())
         lab = None if arguments.no_lab else Lab(arguments.lab or Path(folder, "lab"))
         try:
             if lab and not arguments.lab:

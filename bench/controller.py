@@ -29,7 +29,7 @@ from tests.support.cli import Undry
 from tools.lab import Lab
 from tools.lab.cluster import collection
 from tools.lab.services import CONTROLLER
-from undry.golang.yaml_reader import load
+from undry.golang.yaml.reader import load
 
 LATENCY_BOUND, MEMORY_BOUND_MB, GROWTH_BOUND = 0.25, 300, 1.05
 SECRET = b"benchmark"

@@ -1,10 +1,12 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.support", "tests.parity.harness")
+pytest.register_assert_rewrite("tests.support", "tests.system.parity.harness")
 
 from tests.support import labs  # noqa: E402
 from tests.support.cli import Undry  # noqa: E402
 from tests.support.gitea import run_gitea  # noqa: E402
+
+pytest_plugins = ["tests.support.remotes"]
 
 LAB_FIXTURES = {"lab", "lab_without_hydrator", "private_lab"}
 

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from undry.golang import globs
+from undry.golang import glob as globs
 
 ERRORS = (globs.GlobError,)
 SEEDS = [b"a/**/{b*,c?,{d,}}[!a-c]\\*.yaml\na/x/bz*.yaml", b":(glob,icase)**/[[:alpha:]^]*\na/b", b"*a*{x*y,x?y}\naxzy"]

@@ -3,10 +3,10 @@
 import io
 
 from undry.hydrate.blobs import Blobs
-from undry.hydrate.bundle import read_bundle, write_bundle
-from undry.hydrate.notes import Note
+from undry.hydrate.branch.notes import Note
 from undry.hydrate.plan import BranchPlan, Commit, DryRef, Edit, Plan
-from undry.model.errors import InputError
+from undry.hydrate.publishing.bundle import read_bundle, write_bundle
+from undry.model.problems import InputError
 
 SHA = "0123456789" * 4
 ERRORS = (InputError,)

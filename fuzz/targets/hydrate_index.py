@@ -1,10 +1,10 @@
 """The index of a hydrated branch, which anyone who can push to the branch can write."""
 
-from undry.hydrate.index import Basis, Entry, Index, encode_index, parse_index
-from undry.hydrate.metadata import read_metadata
-from undry.hydrate.notes import parse_note
-from undry.hydrate.trailers import read_reference
-from undry.model.errors import InputError
+from undry.hydrate.branch.index import Basis, Entry, Index, encode_index, parse_index
+from undry.hydrate.branch.metadata import read_metadata
+from undry.hydrate.branch.notes import parse_note
+from undry.hydrate.branch.trailers import read_reference
+from undry.model.problems import InputError
 
 SHA = "0123456789" * 4
 ENTRY = Entry("default/argocd/shop", SHA, SHA, key="k", tools={"helm": "3.19.4"}, basis=Basis(SHA, {"@HEAD": SHA}))

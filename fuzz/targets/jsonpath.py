@@ -1,6 +1,6 @@
 """A JSONPath, applied to a small object."""
 
-from undry.golang.jsonpath import JsonPathError, find, is_singular
+from undry.golang.jsonpath.evaluate import JsonPathError, find, is_singular
 
 ERRORS = (JsonPathError,)
 SEEDS = [

@@ -1,7 +1,7 @@
 """`undry.lock`, which any pull request can edit."""
 
-from undry.model.errors import InputError
 from undry.model.lock import PinId, changes, format_lock, parse_lock
+from undry.model.problems import InputError
 
 ERRORS = (InputError,)
 SEEDS = [

@@ -1,7 +1,7 @@
 """A selector as text, or as a LabelSelector in YAML."""
 
 from undry.golang.selectors import SelectorError, from_label_selector, parse_selector
-from undry.golang.yaml_reader import YamlError, load
+from undry.golang.yaml.reader import YamlError, load
 
 ERRORS = (SelectorError, YamlError)
 SEEDS = [

@@ -1,6 +1,6 @@
 """Go templates with Sprig: parsing, and every way of running."""
 
-from tests.template.cases import DATA, all_expressions, template_of
+from tests.golang.template.cases import DATA, all_expressions, template_of
 from undry.golang.sprig import APPSET_FUNCTIONS
 from undry.golang.template import Budget, TemplateError, parse, with_floats
 

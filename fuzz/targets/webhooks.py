@@ -2,7 +2,7 @@
 
 from urllib.parse import quote
 
-from undry.controller.webhooks import pushed_repositories
+from undry.controller.server.webhooks import pushed_repositories
 
 _PUSH = b'{"repository":{"clone_url":"https://example.com/a/b.git"},"project":{"git_ssh_url":"git@example.com:a/b"}}'
 ERRORS = (ValueError,)

@@ -1,8 +1,8 @@
 """Whatever the YAML reader accepts, each writer must write so that it reads back the same."""
 
 from undry.golang.json_writer import marshal
-from undry.golang.yaml_reader import YamlError, YamlLimits, iter_documents, line_of, load
-from undry.golang.yaml_writer import dump, dump_kubernetes
+from undry.golang.yaml.reader import YamlError, YamlLimits, iter_documents, line_of, load
+from undry.golang.yaml.writer import dump, dump_kubernetes
 
 ERRORS = (YamlError,)
 SEEDS = [

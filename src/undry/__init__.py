@@ -8,9 +8,9 @@ from undry.version import VERSION as __version__
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from undry.api import App, Apps, check_apps, diff_apps, hydrate_apps, list_apps, render_apps
-    from undry.model.errors import Origin, Problem, UndryError
     from undry.model.limits import Limits
     from undry.model.options import Options
+    from undry.model.problems import Origin, Problem, UndryError
 
 __all__ = [
     "App",
@@ -34,5 +34,5 @@ def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'undry' has no attribute {name!r}")
     homes = {"Limits": "model.limits", "Options": "model.options"}
-    homes |= dict.fromkeys(("Origin", "Problem", "UndryError"), "model.errors")
+    homes |= dict.fromkeys(("Origin", "Problem", "UndryError"), "model.problems")
     return getattr(import_module(f"undry.{homes.get(name, 'api')}"), name)

@@ -9,10 +9,10 @@ from typing import Any
 
 from undry import fleet as engine
 from undry.fleet.changes import load_base
-from undry.model.errors import Origin, Problem
 from undry.model.options import Options
+from undry.model.problems import Origin, Problem
+from undry.sources.repo_view import RepoView
 from undry.sources.session import Session
-from undry.sources.viewpoint import Viewpoint
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +65,7 @@ def diff_apps(base: str | None = None, *, options: Options | None = None) -> dic
 
     with _open_fleet((), options) as fleet:
         return dict(
-            json.loads(format_report(compare_fleets(load_base(fleet.session, fleet.viewpoint, base), fleet), "json"))
+            json.loads(format_report(compare_fleets(load_base(fleet.session, fleet.view, base), fleet), "json"))
         )
 
 
@@ -83,10 +83,10 @@ def hydrate_apps(
     *paths: str | PathLike[str], push: bool = False, prune: bool = False, options: Options | None = None
 ) -> dict[str, Any]:
     """The report of `undry hydrate -o json`. A push uses git's own credentials, never those in `options`."""
-    from undry.hydrate.policy import Policy
+    from undry.hydrate.planning.policy import Policy
+    from undry.hydrate.remote.servers import Servers
     from undry.hydrate.report import plan_report
     from undry.hydrate.run import Hydration
-    from undry.hydrate.servers import Servers
 
     with Session(options) as session, Session() as writer:
         session.service(Servers).writer = writer
@@ -98,7 +98,7 @@ def hydrate_apps(
 def _open_fleet(paths: tuple[str | PathLike[str], ...], options: Options | None) -> Iterator[engine.Fleet]:
     notices: list[Problem] = []
     with Session(options, notices.append) as session:
-        fleet = engine.load_fleet(session, Viewpoint.preview(session), [fspath(path) for path in paths])
+        fleet = engine.load_fleet(session, RepoView.preview(session), [fspath(path) for path in paths])
         yield fleet
         fleet.warnings += notices
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tests.support.repos import make_repo
 from tools.lab import Lab, LabError, wait
-from undry.golang.yaml_reader import load, load_all
+from undry.golang.yaml.reader import load, load_all
 
 FOLDER = Path(__file__).parent / "stock"
 URL = "https://git.example.com/sets/fleet.git"
@@ -22,7 +22,7 @@ PLACEMENT_CRD = {
     "spec": {
         "group": "example.com",
         "scope": "Namespaced",
-        "names": {"kind": "Placement", "plural": "placements"},
+        "names": {"kind": "BranchTarget", "plural": "placements"},
         "versions": [
             {
                 "name": "v1",

@@ -8,15 +8,15 @@ import pytest
 from tests.appset.cases import URL, cluster_resources, make_repository
 from tests.support.repos import write_files
 from undry.appset import expand
-from undry.golang.yaml_reader import iter_documents
-from undry.model.cluster import cluster_from_secret, is_cluster_secret
-from undry.model.config import Instance
-from undry.model.errors import Origin
+from undry.golang.yaml.reader import iter_documents
+from undry.model.config.file import Instance
 from undry.model.objects import Resource
 from undry.model.options import Options
-from undry.sources.context import Catalog, Context
+from undry.model.problems import Origin
+from undry.model.resources.cluster import cluster_from_secret, is_cluster_secret
+from undry.sources.context import Catalog, InstanceContext
+from undry.sources.repo_view import RepoView
 from undry.sources.session import Session
-from undry.sources.viewpoint import Viewpoint
 
 ORIGIN = Origin("set.yaml", 1)
 
@@ -26,8 +26,8 @@ def context_for(folder, resources=(), **options):
     held = tuple(Resource(value, Origin("resources.yaml")) for value in resources)
     clusters = tuple(cluster_from_secret(one, trusted=False) for one in held if is_cluster_secret(one.value))
     with Session(Options(directory=folder, **options)) as session:
-        yield Context(
-            session, Viewpoint.preview(session), Instance("default"), Catalog(clusters=clusters, resources=held)
+        yield InstanceContext(
+            session, RepoView.preview(session), Instance("default"), Catalog(clusters=clusters, resources=held)
         )
 
 

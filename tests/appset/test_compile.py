@@ -9,10 +9,10 @@ from tests.appset.conftest import ORIGIN
 from tests.appset.test_containment import UNTYPED, strings
 from tests.appset.typed_cases import CASES, expression_set, info, untyped_set
 from undry.compile.typed_sets import compile_set
-from undry.golang.yaml_reader import load
-from undry.golang.yaml_writer import dump
-from undry.model.errors import InputError
+from undry.golang.yaml.reader import load
+from undry.golang.yaml.writer import dump
 from undry.model.objects import Resource
+from undry.model.problems import InputError
 
 ARBITRARY = [{"name": f"app-{index}", "x": value} for index, value in enumerate(strings(seed=3)[:100])]
 SETS = {name: document for name, (document, _) in CASES.items()} | {

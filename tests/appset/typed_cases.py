@@ -3,7 +3,7 @@
 import textwrap
 
 from tests.appset.cases import URL, application_set
-from undry.golang.yaml_reader import load
+from undry.golang.yaml.reader import load
 
 ESCAPE = "x'\n    chart: 'other"
 ELEMENT = {

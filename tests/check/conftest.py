@@ -5,8 +5,8 @@ import pytest
 from tests.support.programs import unavailable
 from tools import conda
 from undry.check.schemas.builtin import NEWEST, BuiltInSchemas
-from undry.model.errors import UndryError
 from undry.model.options import Options
+from undry.model.problems import UndryError
 from undry.sources.session import Session
 
 

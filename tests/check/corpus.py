@@ -2,7 +2,7 @@
 
 import copy
 
-from undry.golang.yaml_reader import load
+from undry.golang.yaml.reader import load
 
 GROUP = "schemas.example.com"
 CRD = load(f"""

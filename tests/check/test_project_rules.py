@@ -5,10 +5,10 @@ import pytest
 from tests.support.documents import IN_CLUSTER, application
 from tests.support.labs import unique
 from tools.lab import LabError
-from undry.model.cluster import Cluster
-from undry.model.errors import InputError, Origin
 from undry.model.objects import Resource
-from undry.model.project import parse_project, without_additions
+from undry.model.problems import InputError, Origin
+from undry.model.resources.cluster import Cluster
+from undry.model.resources.project import parse_project, without_additions
 from undry.sources.backtracking import backtracking_search
 
 LOCAL = Cluster(name="in-cluster", server=IN_CLUSTER)

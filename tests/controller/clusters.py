@@ -4,9 +4,9 @@ import base64
 from types import SimpleNamespace
 
 from tests.support.repos import URL
-from undry.controller.apps import watched_app
+from undry.controller.cluster.apps import watched_app
+from undry.controller.cluster.snapshot import ClusterSnapshot
 from undry.controller.config import ControllerConfig
-from undry.controller.picture import Picture
 from undry.model.options import Options
 
 
@@ -48,4 +48,4 @@ def picture_of(*objects):
         projects=SimpleNamespace(values=lambda: of_kind("AppProject")),
         secrets=SimpleNamespace(values=lambda: of_kind("Secret")),
     )
-    return Picture(watches, ControllerConfig(), Options())
+    return ClusterSnapshot(watches, ControllerConfig(), Options())

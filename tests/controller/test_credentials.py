@@ -13,12 +13,12 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
 from tests.controller.clusters import URL, app, picture_of, project, secret
-from undry.controller.app_keys import AppKeys, supply
-from undry.controller.live import LiveAnswers
-from undry.controller.tasks import plan_task, push_task
-from undry.model.errors import InputError, MissingInputError
+from undry.controller.workers.app_keys import AppKeys, supply
+from undry.controller.workers.live import LiveAnswers
+from undry.controller.workers.tasks import plan_task, push_task
 from undry.model.options import Options
-from undry.sources.credentials import Credentials
+from undry.model.problems import InputError, MissingInputError
+from undry.sources.auth.credentials import Credentials
 from undry.sources.session import Session
 
 ORG = URL.rpartition("/")[0]
@@ -59,10 +59,10 @@ def hand_over(tmp_path):
         )
 
         def tasks(*objects):
-            picture = picture_of(*objects)
-            (branch,) = picture.branches.values()
-            planning = plan_task(replica, picture, branch, keys, {}, tmp_path / "bundle", hard=False)
-            return planning, push_task(replica, picture, branch, keys, planning)
+            snapshot = picture_of(*objects)
+            (branch,) = snapshot.branches.values()
+            planning = plan_task(replica, snapshot, branch, keys, {}, tmp_path / "bundle", hard=False)
+            return planning, push_task(replica, snapshot, branch, keys, planning)
 
         tasks.keys = keys
         yield tasks
@@ -108,10 +108,10 @@ def test_the_parent_refuses_a_live_read(spec, complaint, tmp_path):
     config = json.dumps({"execProviderConfig": {"command": "touch", "args": [str(tmp_path / "ran")]}})
     cluster = secret("far", "cluster", name="far", server="https://127.0.0.1:1", config=config)
     spec = {"allowLiveParameters": True, "namespaceReadOnlyAllowlist": [{"kind": "ConfigMap"}]} | spec
-    picture = picture_of(project(**spec), cluster)
+    snapshot = picture_of(project(**spec), cluster)
     apps = {"shop": json.dumps(app("shop", destination={"name": "far", "namespace": "shop"})).encode()}
 
-    live = LiveAnswers(apps, picture.catalog, picture.projects, None, allow_exec=False)
+    live = LiveAnswers(apps, snapshot.catalog, snapshot.projects, None, allow_exec=False)
 
     with live, pytest.raises(InputError, match=complaint):
         live.answer({"app": "shop", "resource": ["", "ConfigMap", "shop", "edge"]})

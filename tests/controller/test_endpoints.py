@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 
 import pytest
 
-from undry.controller.endpoints import Endpoints, Server
-from undry.controller.webhooks import is_authentic
+from undry.controller.server.endpoints import Endpoints, Server
+from undry.controller.server.webhooks import is_authentic
 
 SECRET = b"sesame"
 GITHUB = json.dumps(

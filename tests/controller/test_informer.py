@@ -1,8 +1,8 @@
 from tests.support.labs import unique
 from tools.lab import wait
 from tools.lab.cluster import collection
-from undry.controller import metrics
-from undry.controller.informer import Informer, Query, key_of
+from undry.controller.cluster.informer import Informer, Query, key_of
+from undry.controller.server import metrics
 from undry.sources.kube import KubeClient, from_kubeconfig
 
 

@@ -16,7 +16,7 @@ from tests.support.labs import unique
 from tests.support.programs import debian_program
 from tests.support.repos import make_repo
 from undry.cli.commands.controller import command
-from undry.sources.tools import DEFAULT_ARGOCD, SHIPPED
+from undry.sources.tools.finder import DEFAULT_ARGOCD, SHIPPED
 from undry.version import VERSION
 
 ROOT = CHART.parents[1]

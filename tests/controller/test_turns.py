@@ -1,7 +1,7 @@
 import threading
 from types import SimpleNamespace
 
-from undry.controller import turns
+from undry.controller.workers import render_limiter as turns
 from undry.model.options import Options
 from undry.sources.session import Session
 
@@ -14,7 +14,7 @@ def test_a_render_waits_for_its_turn_but_not_for_ever(tmp_path, monkeypatch):
 
     def render(run):
         with Session(Options(jobs=1)) as session:
-            renderer = turns.TurnTakingRenderer(session, tmp_path)
+            renderer = turns.RenderLimiter(session, tmp_path)
             renderer.render(SimpleNamespace(run=run), fresh=True, keep=False, sensitive=False)
 
     slow = threading.Thread(target=render, args=(lambda: began.set() or other_ran.wait(),))

@@ -14,7 +14,7 @@ from tests.support.repos import make_repo
 from tools.lab import wait
 from undry.diff.report import encode_report
 from undry.diff.summary import compare_outputs
-from undry.model.errors import InputError
+from undry.model.problems import InputError
 from undry.sources.forge.comments import PullRequest, find_pull_request
 
 TOKEN = "token-for-comments"

@@ -5,10 +5,10 @@ import pytest
 from tests.diff.manifests import changed_lines, compared, deployment, encoded, resource, secret
 from undry.diff.compare import compare_app
 from undry.diff.digest import digest_objects
-from undry.diff.veil import Side, Veil
-from undry.golang.yaml_reader import load_all
-from undry.golang.yaml_writer import dump_all
-from undry.model.config_diff import NoiseRule
+from undry.diff.masking.masker import DiffMasker, Side
+from undry.golang.yaml.reader import load_all
+from undry.golang.yaml.writer import dump_all
+from undry.model.config.diff import NoiseRule
 from undry.model.secrets import MASK, Masker
 
 
@@ -152,21 +152,23 @@ def test_image_changes_are_listed():
 def test_noise_rule_hides_and_counts_only_what_it_names(rule, hidden):
     old = Side(None, [deployment(annotations={"checksum/config": "a"})])
     new = Side(None, [deployment(image="shop:2", annotations={"checksum/config": "b"})])
-    found = compare_app("shop", old, new, Veil(), [rule])
+    found = compare_app("shop", old, new, DiffMasker(), [rule])
     assert found.hidden.total() == hidden
     assert len(changed_lines(found.resources[0].diff)) == 4 - 2 * hidden
 
 
 def test_noise_rule_hides_a_label_that_brings_its_map():
     new = Side(None, [resource("Service", metadata={"labels": {"helm.sh/chart": "a-2"}})])
-    found = compare_app("shop", Side(None, [resource("Service")]), new, Veil(), [NoiseRule(labels=("helm.sh/chart",))])
+    found = compare_app(
+        "shop", Side(None, [resource("Service")]), new, DiffMasker(), [NoiseRule(labels=("helm.sh/chart",))]
+    )
     assert (found.resources, found.hidden) == ([], {"helm.sh/chart": 1})
 
 
 def test_field_that_differs_between_renders_is_marked():
     old = Side(None, [config(a="1", nonce="x")])
     new = Side(None, [config(a="2", nonce="y")], again=[config(a="2", nonce="z")])
-    (change,) = compare_app("shop", old, new, Veil()).resources
+    (change,) = compare_app("shop", old, new, DiffMasker()).resources
     assert change.unstable == ["data.nonce"]
     assert change.diff.startswith("@@ data.a, data.nonce (differs on every render) @@")
 
@@ -186,9 +188,9 @@ def test_inline_value_bound_for_a_secret_is_masked_in_the_application(helm, firs
         document = resource("Application", api="argoproj.io/v1alpha1", spec={"source": {"helm": helm(value)}})
         return Side(document, None if fails else [secret(file=f"user=me\npin={value}\n")])
 
-    old, new, veil = side(first), side(second, fails), Veil()
-    veil.learn(old, new)
-    diff = compare_app("shop", old, new, veil).application.diff
+    old, new, masker = side(first), side(second, fails), DiffMasker()
+    masker.learn(old, new)
+    diff = compare_app("shop", old, new, masker).application.diff
     assert first not in diff
     assert second not in diff
     assert "pin" in diff
@@ -202,9 +204,9 @@ def inline(**values):
 def test_encoded_or_transformed_inline_values_are_masked_but_names_are_not():
     values = inline(pin=encoded("1234"), signingKey="seed-of-a-key", existingSecret="shared-tls", level="info")
     new = Side(values, [secret(pin="1234", derived="something else"), deployment(env={"TLS": "shared-tls"})])
-    veil = Veil()
-    veil.learn(None, new)
-    lines = changed_lines(compare_app("shop", None, new, veil).application.diff)
+    masker = DiffMasker()
+    masker.learn(None, new)
+    lines = changed_lines(compare_app("shop", None, new, masker).application.diff)
     assert lines[-4:] == ["+existingSecret: shared-tls", "+level: info", f"+pin: {MASK}", f"+signingKey: {MASK}"]
 
 

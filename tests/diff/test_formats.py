@@ -8,7 +8,7 @@ from undry.diff.formats.markdown import format_markdown
 from undry.diff.formats.text import format_text
 from undry.diff.report import AppChange, Report, encode_report, merge_reports, read_report
 from undry.diff.summary import compare_outputs
-from undry.model.errors import InputError
+from undry.model.problems import InputError
 
 HOSTILE = "```\n</details><img src=x> @everyone [a](b) `x` #1\n/merge\n\x1b[2J\r\u202e"
 

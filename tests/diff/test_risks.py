@@ -2,7 +2,7 @@ import pytest
 
 from tests.diff.manifests import deployment, resource
 from undry.diff.compare import compare_app
-from undry.diff.veil import Side, Veil
+from undry.diff.masking.masker import DiffMasker, Side
 
 RBAC = "rbac.authorization.k8s.io/v1"
 PRUNES = {"syncPolicy": {"automated": {"prune": True}}}
@@ -14,7 +14,7 @@ def application(metadata=None, **spec):
 
 
 def risks(before, after, **spec):
-    return compare_app("shop", Side(application(**spec), before), Side(application(**spec), after), Veil()).risks
+    return compare_app("shop", Side(application(**spec), before), Side(application(**spec), after), DiffMasker()).risks
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_deleting_what_holds_data_is_high(kind, api):
 def test_removed_app_says_what_happens_to_its_resources(metadata, words):
     kept = resource("PersistentVolumeClaim", "kept", metadata={"annotations": {"helm.sh/resource-policy": "keep"}})
     old = Side(application(metadata), [resource("PersistentVolumeClaim", "data"), kept])
-    removal, volume = compare_app("shop", old, None, Veil()).risks
+    removal, volume = compare_app("shop", old, None, DiffMasker()).risks
     assert words in removal.message
     assert (volume.resource, volume.severity) == ("PersistentVolumeClaim data", "high" if metadata else "medium")
 
@@ -113,6 +113,6 @@ def test_only_wider_rbac_is_a_risk(before, after, expected):
     ],
 )
 def test_edited_application(after, rule, words):
-    (risk,) = compare_app("shop", Side(application(), []), Side(after, []), Veil()).risks
+    (risk,) = compare_app("shop", Side(application(), []), Side(after, []), DiffMasker()).risks
     assert risk.rule == rule
     assert words in risk.message

@@ -3,10 +3,14 @@
 import random
 import struct
 
-from undry.golang import globs, jsonpath, semver, yaml_reader, yaml_writer
+from undry.golang import glob as globs
+from undry.golang import semver
 from undry.golang.json_writer import marshal
+from undry.golang.jsonpath import evaluate as jsonpath
 from undry.golang.numbers import format_float
 from undry.golang.selectors import SelectorError, parse_selector
+from undry.golang.yaml import reader as yaml_reader
+from undry.golang.yaml import writer as yaml_writer
 
 ERRORS = (yaml_reader.YamlError, globs.GlobError, semver.SemverError, SelectorError, jsonpath.JsonPathError)
 

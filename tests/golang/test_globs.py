@@ -7,7 +7,7 @@ import pytest
 
 from tests.golang.questions import FILES, list_folder, some_glob, words
 from tests.support.repos import make_repo
-from undry.golang.globs import GlobError, doublestar_glob, doublestar_match, gobwas_match, path_match, pathspec_match
+from undry.golang.glob import GlobError, doublestar_glob, doublestar_match, gobwas_match, path_match, pathspec_match
 
 PATHSPECS = words(
     """. ./ a a/ ./a a/../b a//b ../a /a a.yaml/ *.yaml a/**/*.yaml a/*/ [a] ??/a ?/a [[:alpha:]]b [[:nope:]]

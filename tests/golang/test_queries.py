@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from undry.golang.jsonpath import JsonPathError, find, is_singular
+from undry.golang.jsonpath.evaluate import JsonPathError, find, is_singular
 from undry.golang.selectors import SelectorError, from_label_selector
 from undry.golang.semver import NoMatchingVersionError, SemverError, is_constraint, max_satisfying, parse_version
 

@@ -10,7 +10,7 @@ import pytest
 from tests.golang.questions import some_value
 from undry.golang.json_writer import marshal
 from undry.golang.numbers import as_unstructured
-from undry.golang.yaml_reader import (
+from undry.golang.yaml.reader import (
     Document,
     YamlError,
     YamlLimitError,
@@ -20,7 +20,7 @@ from undry.golang.yaml_reader import (
     load,
     load_all,
 )
-from undry.golang.yaml_writer import dump, dump_all, dump_kubernetes
+from undry.golang.yaml.writer import dump, dump_all, dump_kubernetes
 
 STREAM = """\
 # a comment

@@ -5,7 +5,7 @@ import pytest
 from tests.hydrate.world import NOTES, OTHER_URL, changes, chart, content, hydrated_app, note_of, plain, statuses
 from tests.support.documents import config_map
 from tests.support.repos import URL, make_bare, make_repo
-from undry.golang.yaml_reader import load_all
+from undry.golang.yaml.reader import load_all
 
 
 def test_without_push_it_only_shows_the_plan(make_world):

@@ -7,24 +7,24 @@ from tests.support.repos import URL, make_repo
 from undry import hydrate_apps
 from undry.fleet import load_fleet
 from undry.hydrate.blobs import Blobs
-from undry.hydrate.bundle import read_bundle, write_bundle
-from undry.hydrate.dry import DryViewpoint
-from undry.hydrate.planner import Planner
-from undry.hydrate.policy import Policy
-from undry.hydrate.push import push_plan
-from undry.hydrate.survey import Survey
-from undry.model.errors import Origin, Problem
+from undry.hydrate.planning.planner import Planner
+from undry.hydrate.planning.policy import Policy
+from undry.hydrate.planning.scope import HydrationScope
+from undry.hydrate.publishing.bundle import read_bundle, write_bundle
+from undry.hydrate.publishing.push import push_plan
+from undry.hydrate.remote.dry import DryRepoView
 from undry.model.objects import Resource
 from undry.model.options import Options
+from undry.model.problems import Origin, Problem
 from undry.sources.session import Session
 
 
 def hydrate(options, applications, **policy):
     stream = io.BytesIO()
     with Session(options) as session, Blobs() as blobs:
-        viewpoint = DryViewpoint.current(session, url=URL)
-        fleet = load_fleet(session, viewpoint, resources=[Resource(app, Origin("cluster")) for app in applications])
-        plan = Planner(Survey(fleet, viewpoint, owner="cluster"), Policy(**policy), blobs).plan()
+        view = DryRepoView.current(session, url=URL)
+        fleet = load_fleet(session, view, resources=[Resource(app, Origin("cluster")) for app in applications])
+        plan = Planner(HydrationScope(fleet, view, owner="cluster"), Policy(**policy), blobs).plan()
         write_bundle(stream, plan, blobs)
     with Session(options) as session, Blobs() as blobs:
         return push_plan(session, read_bundle(io.BytesIO(stream.getvalue()), blobs), blobs).branches

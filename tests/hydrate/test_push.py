@@ -12,9 +12,9 @@ from tests.support.cli import COMMAND
 from tests.support.programs import debian_program
 from tests.support.repos import URL, make_repo, write_files
 from undry.hydrate.blobs import Blobs
-from undry.hydrate.bundle import load_bundle, read_bundle, save_bundle
 from undry.hydrate.plan import Edit
-from undry.model.errors import InputError
+from undry.hydrate.publishing.bundle import load_bundle, read_bundle, save_bundle
+from undry.model.problems import InputError
 
 
 def once_before_the_update(world, script):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from undry.hydrate.rejections import classify
+from undry.hydrate.remote.rejections import classify
 
 DECLINED = "\n!\tabc:refs/heads/env/prod\t[remote rejected] (pre-receive hook declined)"
 

@@ -7,7 +7,7 @@ from tests.support.charts import publish
 from tests.support.documents import IN_CLUSTER, application
 from tests.support.repos import URL, make_bare
 from tests.support.web import serve_folder
-from undry.golang.yaml_reader import load_all
+from undry.golang.yaml.reader import load_all
 
 
 def rules(*entries):

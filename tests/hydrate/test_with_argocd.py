@@ -13,7 +13,7 @@ from tests.support.documents import application, config_map
 from tests.support.labs import unique, unique_url
 from tests.support.repos import Repo, make_bare
 from tools.lab import wait
-from undry.golang.yaml_reader import load, load_all
+from undry.golang.yaml.reader import load, load_all
 
 MESSAGES = {
     "plain": "One line",

@@ -29,7 +29,7 @@ from tests.support.cli import Undry
 from tests.support.repos import make_repo
 from tests.support.servers import free_port, serving
 from tools.lab import wait
-from undry.golang.yaml_reader import load_all
+from undry.golang.yaml.reader import load_all
 
 BRANCHES = ("env/a", "env/b")
 PAGE = 4096

@@ -1,10 +1,10 @@
 import pytest
 
 from tests.support.documents import application, config_map
-from undry.model.build_options import split_build_options
-from undry.model.errors import Origin
 from undry.model.objects import Resource
-from undry.model.settings import Settings, read_settings
+from undry.model.problems import Origin
+from undry.model.settings.argocd_cm import Settings, read_settings
+from undry.model.settings.build_options import split_build_options
 
 
 def read(*objects):

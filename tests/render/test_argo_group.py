@@ -1,6 +1,6 @@
 import pytest
 
-from undry.render.mentions import DISCOVERY, mentions_in
+from undry.render.sandbox.mentions import DISCOVERY, mentions_in
 
 WORKFLOW = "apiVersion: argoproj.io/v1alpha1\nkind: Workflow\n"
 

@@ -12,8 +12,8 @@ import pytest
 
 from tests.support.documents import config_map
 from tests.support.labs import unique
-from undry.model.errors import InputError, MissingInputError
-from undry.model.kinds import is_cluster_scoped
+from undry.model.problems import InputError, MissingInputError
+from undry.model.resources.kinds import is_cluster_scoped
 from undry.sources import kube
 from undry.sources.kube import client as client_module
 

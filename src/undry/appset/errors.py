@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from undry.golang.template.values import plain
-from undry.golang.yaml_reader import YamlError, iter_documents, line_of
-from undry.model.errors import Origin, Problem, UndryError
+from undry.golang.yaml.reader import YamlError, iter_documents, line_of
 from undry.model.objects import Object, Resource, identify
+from undry.model.problems import Origin, Problem, UndryError
 from undry.model.typed import FieldError, FieldPath, format_path
 from undry.sources.tree import Tree
 

@@ -10,12 +10,12 @@ from undry.appset.errors import Places, SetError, as_problem, summary
 from undry.appset.generators import Call, calls, generate
 from undry.appset.parameters import Parameters
 from undry.appset.run import Run
-from undry.appset.shape import normalize
-from undry.appset.templates import ApplicationTemplate, FieldTemplate, TemplatePatch, UntypedTemplate
+from undry.appset.templating.shape import normalize
+from undry.appset.templating.templates import ApplicationTemplate, FieldTemplate, TemplatePatch, UntypedTemplate
 from undry.golang.template.values import plain
-from undry.model.errors import Problem
 from undry.model.objects import ARGO_GROUP, Object, Resource, identify
-from undry.sources.context import Context
+from undry.model.problems import Problem
+from undry.sources.context import InstanceContext
 
 
 class Generated(msgspec.Struct, frozen=True):
@@ -35,7 +35,7 @@ class Expansion(msgspec.Struct, frozen=True):
     warnings: list[Problem]
 
 
-def expand(resource: Resource, context: Context) -> Expansion:
+def expand(resource: Resource, context: InstanceContext) -> Expansion:
     """The Applications that Argo CD's controller would create. What goes wrong is returned, not raised."""
     warnings: dict[Any, SetError] = {}
     try:
@@ -45,7 +45,7 @@ def expand(resource: Resource, context: Context) -> Expansion:
             run.warn("the generators yield no Applications", ("spec", "generators"), "check their paths and selectors")
     except SetError as error:
         applications, errors = [], [error]
-    name, places = identify(resource.value).name, Places(resource, context.viewpoint.tree)
+    name, places = identify(resource.value).name, Places(resource, context.view.tree)
     return Expansion(
         applications,
         [as_problem(error, name, places) for error in errors],

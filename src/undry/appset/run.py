@@ -4,13 +4,13 @@ from time import monotonic
 from typing import Any, TypeVar
 
 from undry.appset.errors import SetError, blaming
-from undry.appset.fields import Fields
 from undry.appset.spec import EXPRESSIONS_ANNOTATION, SetSpec, has_expressions, is_typed
+from undry.appset.templating.fields import Fields
 from undry.golang.template import Budget
 from undry.model.limits import LimitError
 from undry.model.objects import Object, dig, identify
 from undry.model.typed import FieldError, FieldPath, convert, format_path, unknown_fields
-from undry.sources.context import Context
+from undry.sources.context import InstanceContext
 
 T = TypeVar("T")
 
@@ -18,7 +18,7 @@ T = TypeVar("T")
 class Run:
     """One ApplicationSet being expanded. `warnings` receives each warning once."""
 
-    def __init__(self, document: Object, context: Context, warnings: dict[Any, SetError]) -> None:
+    def __init__(self, document: Object, context: InstanceContext, warnings: dict[Any, SetError]) -> None:
         self.context, self._warnings = context, warnings
         self.name = identify(document).name
         self.namespace = identify(document).namespace or context.catalog.namespace

@@ -3,7 +3,7 @@
 from typing import Any
 
 from undry.model.objects import Object, dig
-from undry.model.source import Fields
+from undry.model.resources.source import Fields
 
 EXPRESSIONS_ANNOTATION = "undry.dev/expressions"
 

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
+from undry.check.checked_app import cluster_key, cluster_of
 from undry.check.outputs import Outputs, may_define_kinds
 from undry.check.projects import find_project
-from undry.check.subjects import cluster_key, cluster_of
 from undry.fleet import App
 from undry.fleet.changes import AppPair
-from undry.model.errors import InputError
 from undry.model.objects import group_kind
+from undry.model.problems import InputError
 
 
 class Selection(NamedTuple):

@@ -8,25 +8,25 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from undry.check.schemas.supplied import File
-from undry.model.config import CONFIG_FILE
-from undry.model.errors import InputError, Origin
-from undry.render.closure import Closure
+from undry.model.config.file import CONFIG_FILE
+from undry.model.problems import InputError, Origin
+from undry.render.sandbox.closure import Closure
+from undry.sources.repo_view import RepoView
 from undry.sources.tree import clean
-from undry.sources.viewpoint import Viewpoint
 
 # A string comes from undry.yaml and starts at the repository's root. A Path is the caller's.
 Location = str | Path
 
 
 class JudgingFiles:
-    def __init__(self, viewpoint: Viewpoint, *, is_base: bool) -> None:
-        self._viewpoint, self._is_base = viewpoint, is_base
+    def __init__(self, view: RepoView, *, is_base: bool) -> None:
+        self._view, self._is_base = view, is_base
         self._copies: list[Path] = []
         self.notes: set[str] = set()
 
     def read(self, location: Location) -> Iterator[File]:
         """A file, or all files below a folder."""
-        place, tree = self._find(location), self._viewpoint.tree
+        place, tree = self._find(location), self._view.tree
         if isinstance(place, Path):
             files = sorted(place.rglob("*")) if place.is_dir() else [place]
             yield from ((str(file), file.read_bytes) for file in files if file.is_file())
@@ -41,8 +41,8 @@ class JudgingFiles:
         place = self._find(location)
         if isinstance(place, Path):
             return place
-        session = self._viewpoint.session
-        root, closure = Path(tempfile.mkdtemp(dir=session.scratch)), Closure(session, self._viewpoint.tree)
+        session = self._view.session
+        root, closure = Path(tempfile.mkdtemp(dir=session.scratch)), Closure(session, self._view.tree)
         real, _ = closure.add(place)
         closure.export(root)
         self._copies.append(root)
@@ -55,16 +55,16 @@ class JudgingFiles:
 
     def _find(self, location: Location) -> Location:
         """A path in the judging tree, or else on disk."""
-        viewpoint = self._viewpoint
+        view = self._view
         if isinstance(location, str):
-            if viewpoint.tree.resolve(clean(location))[1]:
+            if view.tree.resolve(clean(location))[1]:
                 return clean(location)
             raise InputError(f"check: {location!r} does not exist", at=Origin(CONFIG_FILE), hint="correct the path")
-        on_disk, root = (viewpoint.session.options.directory / location).absolute(), viewpoint.repository.work_tree
+        on_disk, root = (view.session.options.directory / location).absolute(), view.repository.work_tree
         # Not resolved first: a change could turn the path into a symlink to other files.
-        spellings = (on_disk, viewpoint.session.options.directory.resolve() / location, on_disk.resolve())
+        spellings = (on_disk, view.session.options.directory.resolve() / location, on_disk.resolve())
         inside = next((it.relative_to(root).as_posix() for it in spellings if _is_below(it, root) and root), None)
-        if inside is not None and viewpoint.tree.resolve(clean(inside))[1]:
+        if inside is not None and view.tree.resolve(clean(inside))[1]:
             return clean(inside)
         if not on_disk.exists():
             raise InputError(f"{location} does not exist", hint="correct the path")

@@ -5,12 +5,12 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from undry.golang.globs import GlobError, gobwas_match
-from undry.model.application import AppId
-from undry.model.config import CONFIG_FILE
-from undry.model.config_check import CheckConfig, Exemption
-from undry.model.errors import InputError, Origin, did_you_mean
+from undry.golang.glob import GlobError, gobwas_match
+from undry.model.config.check import CheckConfig, Exemption
+from undry.model.config.file import CONFIG_FILE
 from undry.model.objects import ResourceId
+from undry.model.problems import InputError, Origin, did_you_mean
+from undry.model.resources.application import AppId
 
 Severity = Literal["error", "warning"]
 

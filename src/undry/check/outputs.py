@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
-from undry.check.subjects import cluster_key
+from undry.check.checked_app import cluster_key
 from undry.fleet import App, Fleet, Output
-from undry.model.kinds import defined_kind
 from undry.model.objects import Resource
-from undry.render import mentions
+from undry.model.resources.kinds import defined_kind
+from undry.render.sandbox import mentions
 
 # Wraps renders as they finish, given their number.
 Progress = Callable[[Iterable[tuple[App, Output]], int], Iterable[tuple[App, Output]]]

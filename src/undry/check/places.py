@@ -4,23 +4,23 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from undry.check.subjects import Entry
+from undry.check.checked_app import Entry
 from undry.fleet import App
-from undry.golang.yaml_reader import Document, YamlError, iter_documents, line_of
-from undry.model.errors import Origin, UndryError
+from undry.golang.yaml.reader import Document, YamlError, iter_documents, line_of
 from undry.model.objects import text_at
+from undry.model.problems import Origin, UndryError
 from undry.model.typed import FieldPath
-from undry.render.kustomization import KUSTOMIZATION_FILES
+from undry.render.kustomize.kustomization import KUSTOMIZATION_FILES
 from undry.sources.memo import Memo
+from undry.sources.repo_view import RepoView
 from undry.sources.tree import Entry as File
-from undry.sources.viewpoint import Viewpoint
 
 _ABSENT = object()
 
 
 class Places:
-    def __init__(self, viewpoint: Viewpoint) -> None:
-        self._viewpoint = viewpoint
+    def __init__(self, view: RepoView) -> None:
+        self._view = view
         self._texts: Memo[bytes] = Memo()
         self._documents: Memo[list[Document]] = Memo()
 
@@ -75,14 +75,14 @@ class Places:
 
     def _kustomize_documents(self, app: App) -> Iterator[tuple[str, Document]]:
         for closure in (closure for source in app.sources for closure in source.plan.inputs):
-            for path, file in closure.entries.items() if closure.tree is self._viewpoint.tree else ():
+            for path, file in closure.entries.items() if closure.tree is self._view.tree else ():
                 if file.is_file and path.endswith((".yaml", ".yml", ".json")):
                     yield from ((path, document) for document in self._parsed(file))
 
     def _parsed(self, file: File) -> list[Document]:
         def parse() -> list[Document]:
             try:
-                return list(iter_documents(file.read(), self._viewpoint.session.yaml_limits))
+                return list(iter_documents(file.read(), self._view.session.yaml_limits))
             except YamlError:
                 return []
 
@@ -91,7 +91,7 @@ class Places:
     def _text(self, file: str) -> bytes:
         def read() -> bytes:
             try:
-                return self._viewpoint.tree.read(file) or b""
+                return self._view.tree.read(file) or b""
             except UndryError:
                 return b""
 

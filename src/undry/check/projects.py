@@ -4,10 +4,10 @@ from typing import Any
 
 from undry.fleet.app import App
 from undry.golang.selectors import SelectorError, from_label_selector
-from undry.golang.yaml_reader import YamlError, load
-from undry.model.errors import Origin
+from undry.golang.yaml.reader import YamlError, load
 from undry.model.objects import Resource, dig, text_at
-from undry.model.project import DEFAULT_PROJECT, Project, parse_project
+from undry.model.problems import Origin
+from undry.model.resources.project import DEFAULT_PROJECT, Project, parse_project
 from undry.sources.context import Catalog
 from undry.sources.memo import Memo
 from undry.sources.session import Session

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from undry.check.findings import RENDER_FAILED, Claim, Finding, Severity
-from undry.model.errors import InputError, Origin, Problem
+from undry.model.problems import InputError, Origin, Problem
 
 _RIVALS_SHOWN = 5
 

@@ -5,15 +5,15 @@ from collections import Counter
 
 from msgspec.structs import replace
 
+from undry.check.context import CheckContext, CheckRequest
 from undry.check.findings import RENDER_FAILED
-from undry.check.inspection import CheckRequest, Inspection
 from undry.check.outputs import Outputs, Progress
 from undry.check.report import Report, Shard, combine
 from undry.check.rules import FAMILIES, RULES
 from undry.check.rules.conflicts import DUPLICATE_APP
 from undry.fleet import Fleet
-from undry.model.application import AppId
-from undry.model.errors import Problem
+from undry.model.problems import Problem
+from undry.model.resources.application import AppId
 
 
 def check_fleet(
@@ -24,47 +24,47 @@ def check_fleet(
     With `base`, only the apps that the change affects are checked, by the base's switches, schemas and policies.
     """
     outputs = Outputs(fleet, progress)
-    inspection = Inspection(outputs, Outputs(base) if base else None, request or CheckRequest(), RULES)
+    context = CheckContext(outputs, Outputs(base) if base else None, request or CheckRequest(), RULES)
     for problem in fleet.errors:
-        inspection.add_error(problem)
+        context.add_error(problem)
     for family in FAMILIES:
-        if any(map(inspection.is_on, family.RULES)):
+        if any(map(context.is_on, family.RULES)):
             with (
-                inspection.reporting_errors(),
+                context.reporting_errors(),
                 fleet.session.timings.stage(f"check {family.__name__.rpartition('.')[2]}"),
             ):
-                family.check(inspection)
-    _add_failed_apps(inspection)
-    claims = inspection.claims()
-    report = combine([_gathered(inspection)], claims)
+                family.check(context)
+    _add_failed_apps(context)
+    claims = context.claims()
+    report = combine([_gathered(context)], claims)
     if shard := fleet.session.options.shard:
         report = replace(report, shard=Shard(*shard, _run_id(fleet, base), claims))
-    warnings = ((it.app.id, warning) for it in inspection.subjects for warning in it.output.warnings)
-    return report, [(app, warning) for app, warning in warnings if warning.message not in inspection.covered_warnings]
+    warnings = ((it.app.id, warning) for it in context.checked_apps for warning in it.output.warnings)
+    return report, [(app, warning) for app, warning in warnings if warning.message not in context.covered_warnings]
 
 
-def _add_failed_apps(inspection: Inspection) -> None:
-    # Rival definitions make an app fail, which needs no second finding.
-    explained = {finding.app for finding in inspection.findings if finding.rule == DUPLICATE_APP.name}
-    for subject in inspection.subjects:
-        problem = subject.output.problem
-        if problem and not (subject.app.definition_problem and str(subject.app.id) in explained):
-            inspection.add(RENDER_FAILED, subject, problem.message, hint=problem.hint, at=problem.at)
+def _add_failed_apps(context: CheckContext) -> None:
+    # BuiltinHydratorCheck definitions make an app fail, which needs no second finding.
+    explained = {finding.app for finding in context.findings if finding.rule == DUPLICATE_APP.name}
+    for checked in context.checked_apps:
+        problem = checked.output.problem
+        if problem and not (checked.app.definition_problem and str(checked.app.id) in explained):
+            context.add(RENDER_FAILED, checked, problem.message, hint=problem.hint, at=problem.at)
 
 
-def _gathered(inspection: Inspection) -> Report:
+def _gathered(context: CheckContext) -> Report:
     return Report(
-        findings=inspection.findings,
-        errors=inspection.errors,
-        apps=[str(subject.app.id) for subject in inspection.subjects],
-        objects=sum(len(subject.entries) for subject in inspection.subjects),
-        without_schema=inspection.without_schema,
-        ignored=Counter(finding.rule for finding in inspection.ignored),
-        notes=[*inspection.notes, *inspection.library.notes, *inspection.files.notes],
+        findings=context.findings,
+        errors=context.errors,
+        apps=[str(checked.app.id) for checked in context.checked_apps],
+        objects=sum(len(checked.entries) for checked in context.checked_apps),
+        without_schema=context.without_schema,
+        ignored=Counter(finding.rule for finding in context.ignored),
+        notes=[*context.notes, *context.library.notes, *context.files.notes],
     )
 
 
 def _run_id(fleet: Fleet, base: Fleet | None) -> str:
     """Not the working tree's id, which files that a CI job leaves lying about would change."""
-    parts = (fleet.viewpoint.commit, base and base.viewpoint.commit, [app.id for app in fleet.selected(sharded=False)])
+    parts = (fleet.view.commit, base and base.view.commit, [app.id for app in fleet.selected(sharded=False)])
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]

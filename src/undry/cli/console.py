@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from undry.model.errors import Problem, UndryError
 from undry.model.options import Options
+from undry.model.problems import Problem, UndryError
 from undry.model.text import printable
 
 if TYPE_CHECKING:

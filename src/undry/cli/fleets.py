@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 from undry.cli.console import open_session, show_error, show_warning
 from undry.fleet import App, Fleet, load_fleet
-from undry.model.errors import Problem, UndryError, did_you_mean
 from undry.model.options import Options
-from undry.sources.viewpoint import Viewpoint
+from undry.model.problems import Problem, UndryError, did_you_mean
+from undry.sources.repo_view import RepoView
 
 
 @contextmanager
@@ -17,7 +17,7 @@ def open_fleet(options: Options, paths: Sequence[str], *, as_json: bool = False)
     """The previewed Fleet and its selected apps. Its warnings come first and its errors last."""
     with open_session(options) as session:
         try:
-            fleet = load_fleet(session, Viewpoint.preview(session), paths)
+            fleet = load_fleet(session, RepoView.preview(session), paths)
             selected = fleet.selected()
         except UndryError as error:
             if as_json:

@@ -14,10 +14,10 @@ from msgspec.structs import replace
 from undry.cli.console import open_session, show_error, show_warning
 from undry.cli.options import option
 from undry.hydrate.plan import BranchPlan, Plan
+from undry.hydrate.remote.servers import Servers
 from undry.hydrate.report import app_id, plan_report
-from undry.hydrate.servers import Servers
-from undry.model.errors import Problem, UndryError
 from undry.model.options import Options
+from undry.model.problems import Problem, UndryError
 from undry.model.text import plural, printable
 from undry.sources.session import Session
 
@@ -71,7 +71,7 @@ def open_servers(
 
 
 def with_pull_requests(session: Session, plan: Plan, forge: str | None, forge_url: str) -> Plan:
-    from undry.hydrate.pull_requests import open_pull_requests
+    from undry.hydrate.publishing.pull_requests import open_pull_requests
     from undry.sources.forge.promotions import ForgeChoice
 
     return open_pull_requests(session, plan, ForgeChoice(forge or "", forge_url))

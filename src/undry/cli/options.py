@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 import click
 
-from undry.model.errors import did_you_mean
 from undry.model.limits import Limits
 from undry.model.options import Options
+from undry.model.problems import did_you_mean
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from undry.model.errors import UndryError
+from undry.model.problems import UndryError
 from undry.sources import process
 from undry.sources.git.repository import git_environment
 from undry.sources.session import Session
-from undry.sources.tools import DEFAULT_ARGOCD, SHIPPED
+from undry.sources.tools.finder import DEFAULT_ARGOCD, SHIPPED
 
 
 def tool_versions() -> Iterator[str]:

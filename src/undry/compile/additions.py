@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from undry.compile.blocks.plugin_form import is_for_our_plugin
 from undry.compile.compiled import Compiled
 from undry.compile.hydration import syncing_from, target_of
-from undry.compile.plugin_form import is_for_our_plugin
 from undry.compile.spec_sources import sources_in
-from undry.model.additions import VALUES_KIND, is_application_values
-from undry.model.application import is_application, is_application_set
-from undry.model.errors import InputError, Origin, Problem, TemporaryError, UndryError
 from undry.model.objects import ARGO_GROUP, Object, Resource, dig, group_kind, identify, text_at, with_metadata
-from undry.sources.context import Context
+from undry.model.problems import InputError, Origin, Problem, TemporaryError, UndryError
+from undry.model.resources.additions import VALUES_KIND, is_application_values
+from undry.model.resources.application import is_application, is_application_set
+from undry.sources.context import InstanceContext
 
 _WORDS = (b"dynamicParameters", b'"dynamic"', b"resourceRef", b"valuesRef", b"substitute", b"undry.dev/", b'"undry"')
 _KINDS = ("Application", "ApplicationSet", "AppProject", VALUES_KIND)
@@ -26,13 +26,13 @@ def may_have_additions(document: Object) -> bool:
     return any(word in encoded for word in _WORDS)
 
 
-def is_compiled_set(document: Object, context: Context) -> bool:
+def is_compiled_set(document: Object, context: InstanceContext) -> bool:
     """Whether Argo CD is likely to get an ApplicationSet from us, with its generators' results frozen in."""
     is_untyped = dig(document, "spec", "untypedTemplate") is not None
-    return is_untyped or may_have_additions(document) or bool(context.viewpoint.config.hydrate.rules)
+    return is_untyped or may_have_additions(document) or bool(context.view.config.hydrate.rules)
 
 
-def compile_application(resource: Resource, context: Context) -> Compiled:
+def compile_application(resource: Resource, context: InstanceContext) -> Compiled:
     if not may_have_additions(resource.value):
         return Compiled(resource.value, resource.value)
     from undry.compile.resolution import resolve
@@ -44,7 +44,7 @@ def compile_application(resource: Resource, context: Context) -> Compiled:
 class Compiler:
     """Turns resources of any kind into what stock Argo CD can be given."""
 
-    context: Context
+    context: InstanceContext
     # The namespace of resources that name none.
     namespace: str = ""
     # Whether Argo CD gets them from us. If it renders them itself, only what its CRDs would reject is changed.
@@ -95,7 +95,7 @@ class Compiler:
             return self._application(application, at)
 
         document = self._placed(written)
-        has_rules = self.delivered and bool(self.context.viewpoint.config.hydrate.rules)
+        has_rules = self.delivered and bool(self.context.view.config.hydrate.rules)
         needed = has_rules or may_have_additions(document)
         stock, warnings = compile_set(Resource(document, at), self.context, finish if needed else None)
         self.warnings += warnings

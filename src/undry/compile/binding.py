@@ -4,20 +4,20 @@ from collections.abc import Iterable, Iterator
 
 from undry.compile.spec_sources import map_sources
 from undry.golang.semver import is_constraint
-from undry.model.application import Application
-from undry.model.errors import Problem
 from undry.model.lock import LOCK_FILE, PinId
 from undry.model.objects import Object, text_at
-from undry.model.source import Source
+from undry.model.problems import Problem
+from undry.model.resources.application import Application
+from undry.model.resources.source import Source
 from undry.model.typed import FieldPath
-from undry.sources.context import Context
+from undry.sources.context import InstanceContext
 from undry.sources.git import urls
-from undry.sources.urls import public_url
+from undry.sources.web.urls import public_url
 
 
-def bound(document: Object, context: Context) -> Object:
+def bound(document: Object, context: InstanceContext) -> Object:
     """The Application with each pinned range, branch or tag replaced by its pin."""
-    pins = context.viewpoint.pins
+    pins = context.view.pins
 
     def bind(source: Object, _: FieldPath) -> Object:
         url, revision = text_at(source, "repoURL"), text_at(source, "targetRevision")
@@ -30,15 +30,15 @@ def bound(document: Object, context: Context) -> Object:
     return map_sources(document, bind) if pins.lock else document
 
 
-def source_pins(application: Application, context: Context) -> set[PinId]:
+def source_pins(application: Application, context: InstanceContext) -> set[PinId]:
     """The lock's pins of the sources' own revisions."""
-    lock = context.viewpoint.pins.lock
+    lock = context.view.pins.lock
     return {pin for source in application.sources if (pin := _pin_of(source, context)) and pin in lock}
 
 
-def unenforced(used: Iterable[PinId], context: Context) -> Iterator[Problem]:
+def unenforced(used: Iterable[PinId], context: InstanceContext) -> Iterator[Problem]:
     """For what Argo CD renders itself: a warning for each pin that it would or might resolve differently."""
-    pins = context.viewpoint.pins
+    pins = context.view.pins
     for pin in sorted(used):
         if not _can_move(pin) or (current := pins.is_current(pin)):
             continue
@@ -54,16 +54,16 @@ def _can_move(pin: PinId) -> bool:
     return pin.section != "tools"
 
 
-def _pin_of(source: Source, context: Context) -> PinId | None:
+def _pin_of(source: Source, context: InstanceContext) -> PinId | None:
     url, revision = source.repo_url, source.target_revision
     if url.startswith("oci://"):
-        from undry.sources.registry import open_registry
+        from undry.sources.charts.registry import open_registry
 
         if context.session.mapped(url):
             return None
         return PinId("artifacts", f"{open_registry(context.session, url).url}:{revision}")
     if source.chart:
         return PinId("charts", f"{public_url(url).rstrip('/')}/{source.chart}@{revision}")
-    if context.viewpoint.is_own(url):
+    if context.view.is_own(url):
         return None
     return PinId("revisions", f"{urls.identity(url)}@{source.tag_prefix}{revision or 'HEAD'}")

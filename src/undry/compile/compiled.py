@@ -2,11 +2,11 @@
 
 import msgspec
 
-from undry.compile.plugin_form import is_for_our_plugin
+from undry.compile.blocks.plugin_form import is_for_our_plugin
 from undry.compile.spec_sources import sources_in
-from undry.model.errors import Problem
 from undry.model.lock import PinId
 from undry.model.objects import Object
+from undry.model.problems import Problem
 from undry.model.typed import FieldPath
 
 

@@ -4,15 +4,15 @@ from functools import lru_cache
 
 import msgspec
 
-from undry.golang.globs import gobwas_match
+from undry.golang.glob import gobwas_match
 from undry.golang.selectors import SelectorError, parse_selector
-from undry.golang.yaml_reader import line_of
-from undry.model.application import Application, parse_application
-from undry.model.config import CONFIG_FILE
-from undry.model.config_hydrate import AppSelector, HydrationRule
-from undry.model.errors import InputError, Origin
+from undry.golang.yaml.reader import line_of
+from undry.model.config.file import CONFIG_FILE
+from undry.model.config.hydrate import AppSelector, HydrationRule
 from undry.model.objects import Object, dig, strings_at, with_metadata
-from undry.sources.context import Context
+from undry.model.problems import InputError, Origin
+from undry.model.resources.application import Application, parse_application
+from undry.sources.context import InstanceContext
 from undry.sources.git import urls
 from undry.sources.git.revisions import HEADS
 
@@ -36,12 +36,12 @@ class Target(msgspec.Struct, frozen=True):
         return self.staging_branch or self.sync_branch
 
 
-def target_of(document: Object, context: Context, application: Application | None = None) -> Target | None:
+def target_of(document: Object, context: InstanceContext, application: Application | None = None) -> Target | None:
     """From the app's `sourceHydrator`, else from the first rule that selects it.
 
     `application` saves parsing the document again. Raises InputError if the rule cannot be applied.
     """
-    rules = context.viewpoint.config.hydrate.rules
+    rules = context.view.config.hydrate.rules
     if not rules and not dig(document, "spec", "sourceHydrator"):
         return None
     application = application or parse_application(document)
@@ -55,7 +55,7 @@ def target_of(document: Object, context: Context, application: Application | Non
                 target = _apply(rule, document, application, context)
                 return None if _already_syncs(application, target) else target
         except ValueError as error:
-            line = line_of(context.viewpoint.tree.read(CONFIG_FILE) or b"", ("hydrate", "rules", number))
+            line = line_of(context.view.tree.read(CONFIG_FILE) or b"", ("hydrate", "rules", number))
             message = f"the hydration rule cannot be applied to {application.metadata.name}: {error}"
             hint = "correct the rule, or narrow its selector"
             raise InputError(message, at=Origin(CONFIG_FILE, line), hint=hint) from error
@@ -73,16 +73,16 @@ def syncing_from(document: Object, target: Target | None) -> Object:
     return with_metadata({**document, "spec": spec}, annotations=kept or None)
 
 
-def own_url(application: Application, context: Context) -> str:
+def own_url(application: Application, context: InstanceContext) -> str:
     """This repository's URL, spelled as Argo CD is most likely to know it. Empty if it has none."""
-    viewpoint = context.viewpoint
-    used = (source.repo_url for source in application.sources if viewpoint.is_own(source.repo_url))
-    remote = viewpoint.repository.remotes.get(viewpoint.repository.main_remote, "")
-    mapped = filter(viewpoint.is_own, context.session.options.repo_map)
-    return urls.without_password(next(filter(None, (*used, *viewpoint.config.urls, remote, *mapped)), ""))
+    view = context.view
+    used = (source.repo_url for source in application.sources if view.is_own(source.repo_url))
+    remote = view.repository.remotes.get(view.repository.main_remote, "")
+    mapped = filter(view.is_own, context.session.options.repo_map)
+    return urls.without_password(next(filter(None, (*used, *view.config.urls, remote, *mapped)), ""))
 
 
-def _selects(selector: AppSelector, application: Application, context: Context) -> bool:
+def _selects(selector: AppSelector, application: Application, context: InstanceContext) -> bool:
     def matches(patterns: tuple[str, ...], text: str) -> bool:
         return any(gobwas_match(pattern, text) for pattern in patterns)
 
@@ -103,7 +103,7 @@ def _selects(selector: AppSelector, application: Application, context: Context) 
 _label_selector = lru_cache(maxsize=64)(parse_selector)
 
 
-def _apply(rule: HydrationRule, document: Object, application: Application, context: Context) -> Target:
+def _apply(rule: HydrationRule, document: Object, application: Application, context: InstanceContext) -> Target:
     from undry.compile.hydration_templates import fill
 
     metadata, destination = application.metadata, application.spec.destination

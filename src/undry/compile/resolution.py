@@ -5,24 +5,24 @@ from typing import Any
 
 import msgspec
 
-from undry.compile import variables
 from undry.compile.binding import bound
+from undry.compile.blocks.helm import compile_helm
+from undry.compile.blocks.others import compile_directory, compile_kustomize, compile_plugin
+from undry.compile.blocks.plugin_form import for_plugin, from_plugin, is_for_our_plugin
 from undry.compile.compiled import Compiled
-from undry.compile.field_paths import as_text
-from undry.compile.helm_block import compile_helm
 from undry.compile.hydration import target_of
-from undry.compile.lookups import Lookups, Rehearsal
-from undry.compile.plugin_form import for_plugin, from_plugin, is_for_our_plugin
-from undry.compile.source_blocks import compile_directory, compile_kustomize, compile_plugin
+from undry.compile.lookups import variables
+from undry.compile.lookups.cluster import DryRunLookups, Lookups
+from undry.compile.lookups.field_paths import as_text
 from undry.compile.spec_annotation import PLACE, with_annotated_fields
 from undry.compile.spec_sources import map_sources, sources_in
-from undry.model.additions import entries_at
-from undry.model.application import Application, parse_application
-from undry.model.errors import Problem
 from undry.model.objects import Object, dig
-from undry.model.project import SPEC_ANNOTATION
+from undry.model.problems import Problem
+from undry.model.resources.additions import entries_at
+from undry.model.resources.application import Application, parse_application
+from undry.model.resources.project import SPEC_ANNOTATION
 from undry.model.typed import FieldError, FieldPath
-from undry.sources.context import Context
+from undry.sources.context import InstanceContext
 
 _BLOCKS = {
     "helm": compile_helm,
@@ -33,7 +33,7 @@ _BLOCKS = {
 _NEEDS_LOOKUPS = re.compile(rb'"resourceRef":|\$\{?ENV_')
 
 
-def resolve(written: Object, context: Context) -> Compiled:
+def resolve(written: Object, context: InstanceContext) -> Compiled:
     """With every lookup made."""
     document = _as_in_git(written, context)
     lookups = Lookups(_header(document), context)
@@ -75,13 +75,13 @@ def resolve(written: Object, context: Context) -> Compiled:
     )
 
 
-def defer(written: Object, context: Context) -> Object:
+def defer(written: Object, context: InstanceContext) -> Object:
     """With the lookups left to our plugin."""
     document = _as_in_git(written, context)
     lookups = Lookups(_header(document), context)
     declared = dig(document, "spec", "dynamicParameters") or []
     # A mistake should show now, and not when Argo CD first calls the plugin.
-    _compiled_sources(document, Rehearsal(lookups.application, context))
+    _compiled_sources(document, DryRunLookups(lookups.application, context))
     as_written = dict(sources_in(written))
 
     def for_argocd(source: Object, place: FieldPath) -> Object:
@@ -114,7 +114,7 @@ def _deferred(source: Object, declared: list[Any], place: FieldPath, document: O
     return for_plugin(source, declared, dig(document, "spec", "destination"), place)
 
 
-def _as_in_git(written: Object, context: Context) -> Object:
+def _as_in_git(written: Object, context: InstanceContext) -> Object:
     """With our fields in place, whether they were there, in the annotation or in our plugin's parameter."""
     document = with_annotated_fields(written)
     if document is not written and not target_of(written, context):

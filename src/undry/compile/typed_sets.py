@@ -7,9 +7,9 @@ import msgspec
 
 from undry.appset import EXPRESSIONS_ANNOTATION, expand, is_typed
 from undry.appset.generators import GENERATORS
-from undry.model.errors import InputError, Problem, TemporaryError
 from undry.model.objects import Object, Resource, dig, identify, with_metadata
-from undry.sources.context import Context
+from undry.model.problems import InputError, Problem, TemporaryError
+from undry.sources.context import InstanceContext
 
 _REPLACED = ("generators", "template", "untypedTemplate", "templatePatch", "goTemplate", "goTemplateOptions")
 # What `kubectl apply` can store in its annotation, and about what etcd takes.
@@ -17,7 +17,11 @@ _APPLY_BYTES, _ETCD_BYTES = 256 * 1024, 1_500_000
 
 
 def compile_set(
-    resource: Resource, context: Context, finish: Callable[[Object], Object] | None = None, *, always: bool = False
+    resource: Resource,
+    context: InstanceContext,
+    finish: Callable[[Object], Object] | None = None,
+    *,
+    always: bool = False,
 ) -> tuple[Object, list[Problem]]:
     """The stock set, and warnings. `finish` compiles our additions out of each generated Application.
 

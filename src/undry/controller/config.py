@@ -2,7 +2,7 @@
 
 import msgspec
 
-from undry.model.application import DEFAULT_NAMESPACE
+from undry.model.resources.application import DEFAULT_NAMESPACE
 
 
 class ControllerConfig(msgspec.Struct, frozen=True, kw_only=True):

@@ -7,25 +7,25 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from undry.controller import metrics
-from undry.controller.app_keys import TOKEN_TOPIC, AppKeys
-from undry.controller.children import Answers, CancelledError
-from undry.controller.informer import Key
-from undry.controller.leases import Claim, Hold, Record, Result
-from undry.controller.live import LIVE_TOPIC, LiveAnswers
+from undry.controller.cluster.informer import Key
+from undry.controller.cluster.leases import Claim, HeldLease, Record, Result
+from undry.controller.cluster.snapshot import Branch, ClusterSnapshot
+from undry.controller.cluster.status import StatusWriter
+from undry.controller.cluster.watches import Request
 from undry.controller.logs import log, problem_of
 from undry.controller.outcomes import Ending, ending_of, most_urgent_first
-from undry.controller.picture import Branch, Picture
-from undry.controller.planning import Planned, plan
 from undry.controller.poller import Poller
-from undry.controller.pushing import push
 from undry.controller.replica import Replica
-from undry.controller.status import StatusWriter
-from undry.controller.tasks import plan_task, push_task
-from undry.controller.watches import Request
+from undry.controller.server import metrics
+from undry.controller.workers.app_keys import TOKEN_TOPIC, AppKeys
+from undry.controller.workers.children import Answers, CancelledError
+from undry.controller.workers.live import LIVE_TOPIC, LiveAnswers
+from undry.controller.workers.planning import Planned, plan
+from undry.controller.workers.pushing import push
+from undry.controller.workers.tasks import plan_task, push_task
 from undry.hydrate.plan import BranchPlan
-from undry.model.errors import UndryError
 from undry.model.objects import dig
+from undry.model.problems import UndryError
 from undry.sources.git import urls
 from undry.sources.kube import ConflictError, NotFoundError
 
@@ -37,24 +37,24 @@ _WATCH_CATCH_UP = 0.2
 
 class Job:
     def __init__(
-        self, replica: Replica, poller: Poller, picture: Picture, branch: Branch, requests: dict[Key, Request]
+        self, replica: Replica, poller: Poller, snapshot: ClusterSnapshot, branch: Branch, requests: dict[Key, Request]
     ) -> None:
-        self._replica, self._poller, self._picture, self._branch = replica, poller, picture, branch
+        self._replica, self._poller, self._snapshot, self._branch = replica, poller, snapshot, branch
         self._requests, self._started = requests, time.monotonic()
         self._statuses = StatusWriter(replica)
         self._planned = Planned()
         self._polled = {dry.key: poller.commit(dry)[0] for dry in branch.dry_sources}
-        self._hold: Hold
+        self._lease: HeldLease
 
     def run(self, claim: Claim | None, reason: str) -> None:
         replica, branch = self._replica, self._branch
         try:
-            self._hold = Hold(replica.leases, branch.lease, str(branch), claim)
+            self._lease = HeldLease(replica.leases, branch.lease, str(branch), claim)
         except (ConflictError, NotFoundError):
             # Another replica was first.
             time.sleep(_WATCH_CATCH_UP)
             return
-        self._picture.served.add(branch.lease)
+        self._snapshot.served.add(branch.lease)
         log("info", "hydrating", branch=str(branch), reason=reason, apps=len(branch.apps))
         earlier = claim.record if claim else None
         failures = earlier.failures if earlier else 0
@@ -81,10 +81,10 @@ class Job:
                 access=branch.access,
                 commits=commits,
             )
-            self._hold.release(record)
+            self._lease.release(record)
 
     def _may_write(self) -> bool:
-        return self._hold.is_ours and not self._replica.standing_back.is_set()
+        return self._lease.is_ours and not self._replica.standing_back.is_set()
 
     def _is_wanted(self) -> bool:
         return self._may_write() and not self._replica.stopping.is_set()
@@ -115,15 +115,15 @@ class Job:
             raise CancelledError
 
     def _plan_and_push(self) -> None:
-        replica, picture, branch = self._replica, self._picture, self._branch
+        replica, snapshot, branch = self._replica, self._snapshot, self._branch
         hard = any(request.hard for request in self._requests.values())
         apps, home = {app.name: app.encoded for app in branch.admitted}, replica.client.connection
-        live = LiveAnswers(apps, picture.catalog, picture.projects, home, allow_exec=replica.options.allow_exec)
+        live = LiveAnswers(apps, snapshot.catalog, snapshot.projects, home, allow_exec=replica.options.allow_exec)
         keys, repository = AppKeys(replica.session), urls.identity(branch.url)
         answers: Answers = {LIVE_TOPIC: live.answer, TOKEN_TOPIC: keys.answer}
         with tempfile.TemporaryDirectory(dir=replica.session.scratch) as folder, live, ExitStack() as urgency:
             urgency.enter_context(replica.push_order.urgent(repository))
-            task = plan_task(replica, picture, branch, keys, self._poller.mirrors(), Path(folder, "bundle"), hard=hard)
+            task = plan_task(replica, snapshot, branch, keys, self._poller.mirrors(), Path(folder, "bundle"), hard=hard)
             self._planned = replica.children.run(plan, task, Planned, is_wanted=self._is_wanted, answers=answers)
             if not self._planned.branch or self._planned.branch.status != "pending":
                 return
@@ -132,7 +132,7 @@ class Job:
             with replica.push_order.pushing(repository, has_commits=has_commits):
                 if not self._is_wanted():
                     raise CancelledError
-                pushing = push_task(replica, picture, branch, keys, task)
+                pushing = push_task(replica, snapshot, branch, keys, task)
                 # A push that has begun may finish, even after SIGTERM.
                 self._planned.branch = replica.children.run(
                     push, pushing, BranchPlan, is_wanted=self._may_write, answers=answers

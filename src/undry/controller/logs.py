@@ -6,7 +6,7 @@ import traceback
 from datetime import UTC, datetime
 from typing import Literal
 
-from undry.model.errors import Problem, UndryError
+from undry.model.problems import Problem, UndryError
 
 
 def log(level: Literal["info", "warning", "error"], message: str, **fields: object) -> None:

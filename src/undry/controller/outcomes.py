@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from undry.controller.apps import WatchedApp
-from undry.controller.informer import Key
-from undry.controller.leases import Result
-from undry.controller.picture import Branch
-from undry.controller.planning import Planned
-from undry.controller.status import Outcome
-from undry.model.errors import Problem
+from undry.controller.cluster.apps import WatchedApp
+from undry.controller.cluster.informer import Key
+from undry.controller.cluster.leases import Result
+from undry.controller.cluster.snapshot import Branch
+from undry.controller.cluster.status import Outcome
+from undry.controller.workers.planning import Planned
+from undry.model.problems import Problem
 
 _CREDENTIALS_HINT = (
     "give Argo CD's namespace a `repository` Secret to read this URL and a `repository-write` Secret to push to it; "

@@ -8,18 +8,18 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from undry.controller import metrics
-from undry.controller.app_keys import TOKEN_TOPIC, AppKeys
-from undry.controller.apps import DrySource, digest
 from undry.controller.backoff import backoff
-from undry.controller.children import CancelledError
-from undry.controller.keyring import Entries
+from undry.controller.cluster.apps import DrySource, digest
+from undry.controller.cluster.keyring import Entries
+from undry.controller.cluster.snapshot import ClusterSnapshot
 from undry.controller.logs import log, problem_of
-from undry.controller.mirrors import Polled, PollTask, poll
-from undry.controller.picture import Picture
 from undry.controller.replica import Replica
+from undry.controller.server import metrics
 from undry.controller.slots import Slots
-from undry.model.errors import UndryError
+from undry.controller.workers.app_keys import TOKEN_TOPIC, AppKeys
+from undry.controller.workers.children import CancelledError
+from undry.controller.workers.mirrors import Polled, PollTask, poll
+from undry.model.problems import UndryError
 from undry.sources.git import urls
 
 _AT_ONCE = 8
@@ -50,16 +50,16 @@ class Poller:
         self._lock = threading.Lock()
         self.slots = Slots(_AT_ONCE, replica.wake)
 
-    def follow(self, picture: Picture) -> None:
+    def follow(self, snapshot: ClusterSnapshot) -> None:
         """Only admitted apps count, so a denied one cannot make us contact anything."""
         revisions, readers = defaultdict(set), defaultdict(set)
-        for app in (app for branch in picture.branches.values() for app in branch.admitted):
+        for app in (app for branch in snapshot.branches.values() for app in branch.admitted):
             revisions[app.dry.repository].add(app.dry.revision)
             readers[app.dry.repository].add((app.dry.url, app.project))
         followed = {}
         for name in revisions:
             followed[name] = repository = self._repositories.get(name) or _Repository()
-            logins = {digest(it): it for it in (picture.keyring.to_read(*reader) for reader in sorted(readers[name]))}
+            logins = {digest(it): it for it in (snapshot.keyring.to_read(*reader) for reader in sorted(readers[name]))}
             wanted = tuple(sorted(revisions[name])), list(logins.values())
             if wanted != (repository.revisions, repository.logins):
                 (repository.revisions, repository.logins), repository.due_at = wanted, 0

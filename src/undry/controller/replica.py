@@ -7,12 +7,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from undry.controller.children import Children
+from undry.controller.cluster.leases import Leases
+from undry.controller.cluster.watches import Watches
 from undry.controller.config import ControllerConfig
-from undry.controller.leases import Leases
 from undry.controller.push_order import PushOrder
-from undry.controller.watches import Watches
-from undry.hydrate.workbench import Workbench
+from undry.controller.workers.children import Children
+from undry.hydrate.remote.scratch import ScratchRepository
 from undry.model.options import Options
 from undry.sources.kube import KubeClient
 from undry.sources.session import Session
@@ -33,7 +33,7 @@ class Replica:
 
 def _worker_options(session: Session) -> Options:
     """Workers run in an empty repository: the checkout that we may be started in is nothing special to them."""
-    home = Workbench(session)
+    home = ScratchRepository(session)
     home.close()
     options = session.options
 

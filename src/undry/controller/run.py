@@ -6,14 +6,14 @@ import os
 import signal
 
 from undry.controller.config import ControllerConfig
-from undry.controller.endpoints import Endpoints, Server
 from undry.controller.logs import log
 from undry.controller.loop import Controller
 from undry.controller.replica import Replica
+from undry.controller.server.endpoints import Endpoints, Server
 from undry.fleet.fleet import selection
-from undry.golang.globs import GlobError, gobwas_match
-from undry.model.errors import InputError
+from undry.golang.glob import GlobError, gobwas_match
 from undry.model.options import Options
+from undry.model.problems import InputError
 from undry.sources.kube import Connection, KubeClient, from_kubeconfig, from_service_account
 from undry.sources.kube.connection import SERVICE_ACCOUNT
 from undry.sources.session import Session

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from undry.controller.backoff import backoff
-from undry.controller.leases import Claim
-from undry.controller.picture import Branch
+from undry.controller.cluster.leases import Claim
+from undry.controller.cluster.snapshot import Branch
 from undry.controller.poller import Poller
 
 _LONGEST_RETRY = 120

@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from undry.diff.fields import changed_fields, format_path
 from undry.diff.hunks import CONTEXT_LINES, diff_objects
 from undry.diff.images import changed_images
+from undry.diff.masking.masker import DiffMasker, Side
 from undry.diff.noise import hide_noise
 from undry.diff.pairing import Pair, pair_objects
 from undry.diff.report import Change, ImageChange, ResourceChange, Risk
 from undry.diff.risks import RESOURCE_RISKS
 from undry.diff.risks.application import edited_application
 from undry.diff.risks.removal import removed_app, removed_resource
-from undry.diff.veil import Side, Veil
-from undry.model.config_diff import NoiseRule
+from undry.model.config.diff import NoiseRule
+from undry.model.fields import changed_fields, format_path
 from undry.model.objects import Object, dig, same_data
 from undry.model.secrets import holds_secret_values
 
@@ -29,13 +29,19 @@ class Comparison:
 
 
 def compare_app(
-    name: str, old: Side | None, new: Side | None, veil: Veil, rules: Sequence[NoiseRule] = (), *, fate: str = ""
+    name: str,
+    old: Side | None,
+    new: Side | None,
+    masker: DiffMasker,
+    rules: Sequence[NoiseRule] = (),
+    *,
+    fate: str = "",
 ) -> Comparison:
     """A side is None where the app does not exist. `fate` says what becomes of a removed Application."""
     result = Comparison()
     if old is None and new is None:
         return result
-    before, after = (veil.cover(side.application) if side and side.application else None for side in (old, new))
+    before, after = (masker.cover(side.application) if side and side.application else None for side in (old, new))
     if not same_data(before, after):
         shown, result.hidden = hide_noise(Pair.of(before, after), name, rules)
         result.application = describe(shown)
@@ -43,7 +49,7 @@ def compare_app(
             result.risks += edited_application(before, after)
 
     failed = any(side and side.objects is None for side in (old, new))
-    pairs, unstable = ([], {}) if failed else _changed_pairs(old, new, veil)
+    pairs, unstable = ([], {}) if failed else _changed_pairs(old, new, masker)
     applied = [pair for pair in pairs if not pair.is_overridden]
     if new is None:
         result.risks += removed_app(before, applied, fate)
@@ -80,7 +86,7 @@ def describe(pair: Pair, unstable: set[str] | None = None) -> ResourceChange | N
     )
 
 
-def _changed_pairs(old: Side | None, new: Side | None, veil: Veil) -> tuple[list[Pair], dict[str, set[str]]]:
+def _changed_pairs(old: Side | None, new: Side | None, masker: DiffMasker) -> tuple[list[Pair], dict[str, set[str]]]:
     """The resources that differ, and by resource the fields that differ between two renders of one side."""
     namespace = str(dig((new or old or Side({}, [])).application or {}, "spec", "destination", "namespace") or "")
     outputs = [(side.objects or []) if side else [] for side in (old, new)]
@@ -89,7 +95,7 @@ def _changed_pairs(old: Side | None, new: Side | None, veil: Veil) -> tuple[list
     def differing(left: list[Object], right: list[Object]) -> list[Pair]:
         # Masking is the costly step, and most objects are untouched.
         pairs = (pair for pair in pair_objects(left, right, namespace) if not same_data(pair.old, pair.new))
-        return [pair.changed_by(lambda obj: veil.cover(obj, checksums=checksums)) for pair in pairs]
+        return [pair.changed_by(lambda obj: masker.cover(obj, checksums=checksums)) for pair in pairs]
 
     unstable: dict[str, set[str]] = {}
     for side in (old, new):

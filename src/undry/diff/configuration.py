@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from undry.diff.compare import describe
+from undry.diff.masking.masker import DiffMasker, Side
 from undry.diff.pairing import Pair, pair_objects
 from undry.diff.report import ResourceChange, Risk
 from undry.diff.risks.rules import edited_rules
-from undry.diff.veil import Side, Veil
 from undry.fleet import Fleet
 from undry.fleet.absences import Absences
-from undry.golang.yaml_reader import YamlError, load
-from undry.model.config import CONFIG_FILE
-from undry.model.errors import UndryError
+from undry.golang.yaml.reader import YamlError, load
+from undry.model.config.file import CONFIG_FILE
 from undry.model.objects import OUR_GROUP, Object, ResourceId, dig, group_kind, identify, same_data
+from undry.model.problems import UndryError
 from undry.sources.tree import clean
 
 # These decide what is shown and checked. The other keys decide what is rendered, which the apps then show.
@@ -40,7 +40,7 @@ def compare_configuration(base: Fleet, head: Fleet) -> tuple[list[Risk], list[Re
 
 def _config(fleet: Fleet) -> Object:
     try:
-        data = load(fleet.viewpoint.tree.read(CONFIG_FILE) or b"")
+        data = load(fleet.view.tree.read(CONFIG_FILE) or b"")
     except (YamlError, UndryError):
         return {}
     return data if isinstance(data, dict) else {}
@@ -48,7 +48,7 @@ def _config(fleet: Fleet) -> Object:
 
 def _edited_policies(base: Fleet, head: Fleet) -> Iterator[Risk]:
     try:
-        check = base.viewpoint.config.check
+        check = base.view.config.check
     except UndryError:
         return
     for path in dict.fromkeys((*check.conftest, *check.kyverno, *check.schemas)):
@@ -65,7 +65,7 @@ def _edited_settings_files(base: Fleet, head: Fleet) -> Iterator[Risk]:
 
 def _content_id(fleet: Fleet, path: str) -> str | None:
     try:
-        entry = fleet.viewpoint.tree.resolve(clean(path))[1]
+        entry = fleet.view.tree.resolve(clean(path))[1]
     except UndryError:
         return None
     return entry.id if entry else None
@@ -80,8 +80,8 @@ def _unmanaged_resources(base: Fleet, head: Fleet) -> Iterator[Pair]:
             continue
         shown_by_apps = _rendered(base, instance) | _rendered(head, instance)
         may_be_hidden = Absences(head, base).is_incomplete, Absences(base, head).is_incomplete
-        veil = Veil(head.session.secrets)
-        veil.learn(Side(None, old), Side(None, new))
+        masker = DiffMasker(head.session.secrets)
+        masker.learn(Side(None, old), Side(None, new))
         for pair in pairs:
             is_set = pair.id.kind == "ApplicationSet"
             absent = (pair.old is None, pair.new is None)
@@ -89,7 +89,7 @@ def _unmanaged_resources(base: Fleet, head: Fleet) -> Iterator[Pair]:
             if any(gone and (hidden or is_set) for gone, hidden in zip(absent, may_be_hidden, strict=True)):
                 continue
             if (pair.id.kind, pair.id.name) not in shown_by_apps:
-                yield pair.changed_by(veil.cover)
+                yield pair.changed_by(masker.cover)
 
 
 def _resources(fleet: Fleet, instance: str) -> list[Object]:

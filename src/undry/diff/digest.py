@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from undry.diff.inline import passwords_in, scrub_inline
+from undry.diff.masking.inline import passwords_in, scrub_inline
 from undry.model.objects import Object, identify
 from undry.model.secrets import Masker, conceal
 

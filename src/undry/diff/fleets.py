@@ -9,21 +9,21 @@ import msgspec
 from undry.diff.compare import compare_app
 from undry.diff.configuration import compare_configuration
 from undry.diff.digest import digest_objects
-from undry.diff.inline import holds_inline_values, inline_values
+from undry.diff.masking.inline import holds_inline_values, inline_values
+from undry.diff.masking.masker import DiffMasker, Side
 from undry.diff.pairing import pair_objects
 from undry.diff.report import AppChange, AppState, Report, ReportedProblem
 from undry.diff.risks.removal import prune_verdict
-from undry.diff.veil import Side, Veil
 from undry.fleet import App, Fleet
 from undry.fleet.absences import Absences, lineage
 from undry.fleet.changes import AppPair, pair_apps
+from undry.fleet.execution.schedule import in_parallel
 from undry.fleet.fleet import AppSet
-from undry.fleet.schedule import in_parallel
-from undry.model.application import AppId
-from undry.model.config_diff import NoiseRule
-from undry.model.errors import Problem, UndryError
+from undry.model.config.diff import NoiseRule
 from undry.model.objects import ResourceId, dig, same_data
-from undry.sources.viewpoint import Viewpoint
+from undry.model.problems import Problem, UndryError
+from undry.model.resources.application import AppId
+from undry.sources.repo_view import RepoView
 
 _Outcome = AppChange | AppState | None
 Progress = Callable[[Iterable[tuple[AppPair, _Outcome]], int], Iterable[tuple[AppPair, _Outcome]]]
@@ -49,8 +49,8 @@ def compare_fleets(base: Fleet, head: Fleet, progress: Progress = lambda results
         risks, configuration = compare_configuration(base, head)
     lasting = {problem.message for problem in head.errors}
     return Report(
-        base=_revision(base.viewpoint),
-        head=_revision(head.viewpoint),
+        base=_revision(base.view),
+        head=_revision(head.view),
         apps=[app for app in outcomes if isinstance(app, AppChange)],
         hidden_apps=[app for app in outcomes if not isinstance(app, AppChange)],
         errors=[reported(problem, head) for problem in head.errors],
@@ -67,8 +67,8 @@ def reported(problem: Problem, fleet: Fleet) -> ReportedProblem:
     )
 
 
-def _revision(viewpoint: Viewpoint) -> str:
-    return f"tree:{viewpoint.tree.id}" if viewpoint.is_working_tree else viewpoint.commit
+def _revision(view: RepoView) -> str:
+    return f"tree:{view.tree.id}" if view.is_working_tree else view.commit
 
 
 class _Comparer:
@@ -78,7 +78,7 @@ class _Comparer:
         self._not_on_base, self._not_on_head = Absences(head, base), Absences(base, head)
         self._secret_inline_values: dict[AppId, set[str]] = {}
         try:
-            self._rules: tuple[NoiseRule, ...] = base.viewpoint.config.diff.ignore
+            self._rules: tuple[NoiseRule, ...] = base.view.config.diff.ignore
         except UndryError:
             # It is among the base's errors.
             self._rules = ()
@@ -95,7 +95,7 @@ class _Comparer:
             elif pair.new.may_vary:
                 again = pair.new.render(fresh=True, reason="to find what differs between renders")
                 new = _Rendered(Side(new.side.application, new.side.objects, None if again.problem else again.objects))
-        return self._describe(pair, old, new, self._veil(pair, old.side, new.side, ()))
+        return self._describe(pair, old, new, self._masker(pair, old.side, new.side, ()))
 
     def _render(self, pair: AppPair) -> tuple[_Rendered, _Rendered]:
         def one(app: App | None, twin: App | None, absences: Absences) -> _Rendered:
@@ -109,7 +109,7 @@ class _Comparer:
         (_, old), (_, new) = in_parallel(lambda side: one(*side), sides, self._jobs_for_sides)
         return old, new
 
-    def _describe(self, pair: AppPair, old: _Rendered, new: _Rendered, veil: Veil) -> _Outcome:
+    def _describe(self, pair: AppPair, old: _Rendered, new: _Rendered, masker: DiffMasker) -> _Outcome:
         app, fleet = (pair.new, self._head) if pair.new else (pair.old, self._base)
         assert app
         before, after = (
@@ -120,7 +120,7 @@ class _Comparer:
         is_unknown = any(it.side is None and it.error for it in (old, new))
         sides = (None, None) if is_unknown else (old.side, new.side)
         fate = self._fate(app) if pair.new is None and not is_unknown else ""
-        found = compare_app(pair.id.name, *sides, veil, self._rules, fate=fate)
+        found = compare_app(pair.id.name, *sides, masker, self._rules, fate=fate)
         state = {**pair.id._asdict(), "before": before, "after": after, "hidden": dict(sorted(found.hidden.items()))}
         error = new.error or old.error
         if not (error or found.resources or found.application or found.risks):
@@ -131,7 +131,7 @@ class _Comparer:
             change="failed" if error else "added" if not pair.old else "removed" if not pair.new else "modified",
             resources=found.resources,
             application=found.application,
-            error=veil.scrub(error) if error else None,
+            error=masker.scrub(error) if error else None,
             failed_on=failed_on if error else None,
             risks=found.risks,
             images=found.images,
@@ -139,18 +139,18 @@ class _Comparer:
             file=app.origin.file,
         )
 
-    def _veil(self, pair: AppPair, old: Side | None, new: Side | None, above: tuple[AppId, ...]) -> Veil:
-        veil = Veil(self._secrets)
-        veil.learn(old, new)
+    def _masker(self, pair: AppPair, old: Side | None, new: Side | None, above: tuple[AppId, ...]) -> DiffMasker:
+        masker = DiffMasker(self._secrets)
+        masker.learn(old, new)
         olds, news = (
             [it for it in side.objects or () if holds_inline_values(it)] if side else [] for side in (old, new)
         )
         for holder in pair_objects(olds, news):
             if not same_data(holder.old, holder.new) and (users := self._users.get(_user_key(pair.id, holder.id))):
                 found = [self._inline_secrets(user, (*above, pair.id)) for user in users if user.id != pair.id]
-                veil.expect(holder.id, set().union(*found))
-        self._secret_inline_values[pair.id] = veil.hidden_inline_values()
-        return veil
+                masker.expect(holder.id, set().union(*found))
+        self._secret_inline_values[pair.id] = masker.hidden_inline_values()
+        return masker
 
     def _inline_secrets(self, pair: AppPair, above: tuple[AppId, ...]) -> set[str]:
         """Renders the app only if this run has not compared it, as in another shard."""
@@ -159,7 +159,7 @@ class _Comparer:
             if pair.id in above or not any(any(inline_values(app.document)) for app in apps):
                 return set()
             old, new = self._render(pair)
-            self._veil(pair, old.side, new.side, above)
+            self._masker(pair, old.side, new.side, above)
         return self._secret_inline_values[pair.id]
 
     @cached_property

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from undry.diff.fields import ABSENT, FieldPath, Item, align, compare_sequences, format_path
-from undry.golang.yaml_writer import dump
+from undry.golang.yaml.writer import dump
+from undry.model.fields import ABSENT, FieldPath, Item, align, compare_sequences, format_path
 from undry.model.objects import same_data
 from undry.model.secrets import Masked
 

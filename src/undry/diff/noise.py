@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
-from undry.diff.fields import ABSENT, align
 from undry.diff.pairing import Pair
-from undry.model.config_diff import NoiseRule
+from undry.model.config.diff import NoiseRule
+from undry.model.fields import ABSENT, align
 from undry.model.objects import same_data
 
 _Pattern = tuple[str, ...]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from undry.diff.report import AppChange, ImageChange, Report, ResourceChange, Risk
-from undry.model.application import DEFAULT_INSTANCE
+from undry.model.resources.application import DEFAULT_INSTANCE
 from undry.model.text import plural
 
 _Key = TypeVar("_Key", bound=Hashable)

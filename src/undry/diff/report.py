@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import msgspec
 
-from undry.model.errors import InputError, Origin
 from undry.model.objects import ResourceId
+from undry.model.problems import InputError, Origin
 
 REPORT_VERSION = 1
 

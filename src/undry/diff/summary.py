@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from undry.diff.compare import compare_app
 from undry.diff.digest import digest_objects
+from undry.diff.masking.masker import DiffMasker, Side
 from undry.diff.report import AppChange, Report
-from undry.diff.veil import Side, Veil
 from undry.model.objects import Object
 from undry.model.secrets import Masker
 
@@ -19,9 +19,9 @@ def compare_outputs(
         if before is None and after is None:
             continue
         old, new = (None if objects is None else Side(None, objects) for objects in (before, after))
-        veil = Veil(masker)
-        veil.learn(old, new)
-        found = compare_app(name, old, new, veil)
+        both = DiffMasker(masker)
+        both.learn(old, new)
+        found = compare_app(name, old, new, both)
         if found.resources or old is None or new is None:
             apps.append(
                 AppChange(

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from undry.fleet.app import App
 from undry.fleet.changes import mentions_children
-from undry.fleet.documents import Documents
+from undry.fleet.discovery.documents import Documents
 from undry.fleet.fleet import AppSet, Fleet
-from undry.model.errors import Problem, UndryError
+from undry.model.problems import Problem, UndryError
 from undry.sources.memo import Memo
 
 
@@ -39,7 +39,7 @@ class QuietFailures:
 
     def _read(self, path: str) -> Problem | None:
         try:
-            if text := self._fleet.viewpoint.tree.read(path):
+            if text := self._fleet.view.tree.read(path):
                 self._fleet.session.service(Documents).of_text(path, text)
         except UndryError as error:
             return error.problem

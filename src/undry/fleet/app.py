@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from undry.compile.additions import Compiler, compile_application, compile_children, reads_a_secret
+from undry.compile.blocks.substitution import substituted
 from undry.compile.compiled import Compiled
 from undry.compile.hydration import Target, target_of
-from undry.compile.substitution import substituted
+from undry.fleet.execution.renderer import Renderer
 from undry.fleet.lines import locate
-from undry.fleet.renderer import Renderer
-from undry.model.application import AppId, Application, is_application, is_application_set, parse_application
-from undry.model.application_lint import likely_mistakes
-from undry.model.errors import InputError, Origin, Problem, UndryError
 from undry.model.lock import PinId
 from undry.model.objects import Object, Resource, identify, same_data
-from undry.render import mentions
+from undry.model.problems import InputError, Origin, Problem, UndryError
+from undry.model.resources.application import AppId, Application, is_application, is_application_set, parse_application
+from undry.model.resources.application_lint import likely_mistakes
 from undry.render.application import SourcePlan, plan_application
-from undry.sources.context import Context
+from undry.render.sandbox import mentions
+from undry.sources.context import InstanceContext
 from undry.sources.timings import AppTiming
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Output:
 
 
 class App:
-    def __init__(self, resource: Resource, context: Context) -> None:
+    def __init__(self, resource: Resource, context: InstanceContext) -> None:
         """`resource` is the Application as written, with its namespace filled in."""
         self.context, self.written, self.origin = context, resource.value, resource.origin
         self.id = AppId(context.instance.name, *identify(resource.value)[2:])
@@ -89,7 +89,7 @@ class App:
         """The plan of each source that renders something. Empty if the app cannot be planned."""
         if self._sources is None:
             try:
-                with self.context.viewpoint.pins.watching(self._pins):
+                with self.context.view.pins.watching(self._pins):
                     self._sources = (
                         [] if self._failure else plan_application(self.application, self.context, self._plan_warnings)
                     )
@@ -115,7 +115,7 @@ class App:
         return located + [warning.located(self.origin) for warning in others]
 
     def _unenforced_pins(self) -> list[Problem]:
-        if self.hydration or not self._sources or not self.context.viewpoint.pins.lock:
+        if self.hydration or not self._sources or not self.context.view.pins.lock:
             return []
         from undry.compile.binding import source_pins, unenforced
 

@@ -8,15 +8,15 @@ import msgspec
 from undry.fleet.app import App
 from undry.fleet.fleet import Fleet
 from undry.fleet.load import load_fleet
-from undry.model.application import AppId
-from undry.model.config import CONFIG_FILE
-from undry.model.config_check import CheckConfig
-from undry.model.config_diff import DiffConfig
-from undry.model.errors import InputError, MissingInputError, TemporaryError, UndryError
+from undry.model.config.check import CheckConfig
+from undry.model.config.diff import DiffConfig
+from undry.model.config.file import CONFIG_FILE
 from undry.model.objects import same_data
-from undry.render import mentions
+from undry.model.problems import InputError, MissingInputError, TemporaryError, UndryError
+from undry.model.resources.application import AppId
+from undry.render.sandbox import mentions
+from undry.sources.repo_view import NO_COMMIT, RepoView
 from undry.sources.session import Session
-from undry.sources.viewpoint import NO_COMMIT, Viewpoint
 
 _FULL_HISTORY = "run `git fetch --unshallow`; in CI, check out the full history (fetch-depth: 0, GIT_DEPTH: 0)"
 
@@ -49,7 +49,7 @@ class AppPair(NamedTuple):
         return bool(keys[0]) and keys[0] == keys[1] and is_leaf
 
 
-def merge_base(head: Viewpoint, base: str | None = None) -> str:
+def merge_base(head: RepoView, base: str | None = None) -> str:
     """The commit at which `head` left `base`, which is the default branch unless given."""
     repository, remote = head.repository, f"refs/remotes/{head.repository.main_remote}"
     if head.commit == NO_COMMIT:
@@ -68,27 +68,27 @@ def merge_base(head: Viewpoint, base: str | None = None) -> str:
     return result.stdout.decode().strip()
 
 
-def load_base(session: Session, head: Viewpoint, base: str | None = None, paths: Sequence[str] = ()) -> Fleet:
+def load_base(session: Session, head: RepoView, base: str | None = None, paths: Sequence[str] = ()) -> Fleet:
     """The fleet at the merge base. One that cannot be loaded is empty and has an error: the change may repair it."""
     commit = merge_base(head, base)
-    viewpoint = Viewpoint(session, head.repository, commit)
-    if head.tree.lookup(CONFIG_FILE) and not viewpoint.tree.lookup(CONFIG_FILE):
+    view = RepoView(session, head.repository, commit)
+    if head.tree.lookup(CONFIG_FILE) and not view.tree.lookup(CONFIG_FILE):
         # A first undry.yaml describes apps that were there already, unless its roots are new too.
-        borrowing = Viewpoint(session, head.repository, commit)
+        borrowing = RepoView(session, head.repository, commit)
         borrowing.config = msgspec.structs.replace(head.config, diff=DiffConfig(), check=CheckConfig())
         fleet = _load_or_empty(session, borrowing, paths)
         if fleet.contexts and not any(it.at and it.at.file == CONFIG_FILE for it in fleet.errors):
             return fleet
-    return _load_or_empty(session, viewpoint, paths)
+    return _load_or_empty(session, view, paths)
 
 
-def _load_or_empty(session: Session, viewpoint: Viewpoint, paths: Sequence[str]) -> Fleet:
+def _load_or_empty(session: Session, view: RepoView, paths: Sequence[str]) -> Fleet:
     try:
-        return load_fleet(session, viewpoint, paths)
+        return load_fleet(session, view, paths)
     except TemporaryError:
         raise
     except UndryError as error:
-        return Fleet(session, viewpoint, errors=[error.problem])
+        return Fleet(session, view, errors=[error.problem])
 
 
 def pair_apps(base: Fleet, head: Fleet, *, sharded: bool = True) -> list[AppPair]:

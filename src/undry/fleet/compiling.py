@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from undry.compile.additions import Compiler
-from undry.compile.schemaless import without_schemaless_fields
-from undry.fleet.documents import is_definition
+from undry.compile.output.schemaless import without_schemaless_fields
+from undry.fleet.discovery.candidates import named_documents
+from undry.fleet.discovery.documents import is_definition
+from undry.fleet.execution.schedule import in_parallel, workers
 from undry.fleet.fleet import Fleet
 from undry.fleet.lines import locate
 from undry.fleet.load import load_fleet
-from undry.fleet.roots import named_documents
-from undry.fleet.schedule import in_parallel, workers
-from undry.model.application import AppId, is_application
-from undry.model.errors import Problem, UndryError
 from undry.model.objects import ARGO_GROUP, OUR_GROUP, Object, Resource, identify, text_at, with_metadata
-from undry.sources.context import Context
-from undry.sources.viewpoint import Viewpoint
+from undry.model.problems import Problem, UndryError
+from undry.model.resources.application import AppId, is_application
+from undry.sources.context import InstanceContext
+from undry.sources.repo_view import RepoView
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,10 @@ class Compilation:
     errors: list[Problem] = field(default_factory=list)
 
 
-def compile_resources(viewpoint: Viewpoint, paths: Sequence[str], style: Style) -> Compilation:
+def compile_resources(view: RepoView, paths: Sequence[str], style: Style) -> Compilation:
     """All of each named file. Of a folder or the repository: the roots, and the AppProjects that no app manages."""
-    session = viewpoint.session
-    fleet = load_fleet(session, viewpoint, paths)
+    session = view.session
+    fleet = load_fleet(session, view, paths)
     # A set that has to be expanded reports for itself, and another need not be.
     set_files = {it.resource.origin.file for it in fleet.sets if it.failed}
     result = Compilation(errors=[it for it in fleet.errors if not (it.at and it.at.file in set_files)])
@@ -52,9 +52,9 @@ def compile_resources(viewpoint: Viewpoint, paths: Sequence[str], style: Style) 
     return result
 
 
-def _given(fleet: Fleet, paths: Sequence[str]) -> Iterator[tuple[Resource, Context]]:
+def _given(fleet: Fleet, paths: Sequence[str]) -> Iterator[tuple[Resource, InstanceContext]]:
     first = next(iter(fleet.contexts.values()))
-    files, folders = named_documents(fleet.viewpoint, paths)
+    files, folders = named_documents(fleet.view, paths)
     yield from ((resource, first) for resource in files)
     if paths and not folders:
         return
@@ -67,7 +67,9 @@ def _given(fleet: Fleet, paths: Sequence[str]) -> Iterator[tuple[Resource, Conte
     yield from (root for root in fleet.roots if root[0].origin.file not in named)
 
 
-def _selected(fleet: Fleet, given: Iterator[tuple[Resource, Context]]) -> Iterator[tuple[Resource, Context]]:
+def _selected(
+    fleet: Fleet, given: Iterator[tuple[Resource, InstanceContext]]
+) -> Iterator[tuple[Resource, InstanceContext]]:
     options = fleet.session.options
     if not (options.apps or options.selector or options.shard):
         return given
@@ -75,12 +77,12 @@ def _selected(fleet: Fleet, given: Iterator[tuple[Resource, Context]]) -> Iterat
     return (pair for pair in given if is_application(pair[0].value) and _app_id(*pair) in chosen)
 
 
-def _app_id(resource: Resource, context: Context) -> AppId:
+def _app_id(resource: Resource, context: InstanceContext) -> AppId:
     *_, namespace, name = identify(resource.value)
     return AppId(context.instance.name, namespace or context.catalog.namespace, name)
 
 
-def _compile(fleet: Fleet, resource: Resource, context: Context, style: Style) -> Compilation:
+def _compile(fleet: Fleet, resource: Resource, context: InstanceContext, style: Style) -> Compilation:
     compiler = Compiler(context, defers=lambda application: style.plugin)
     name, secrets = identify(resource.value), fleet.session.secrets
     try:

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from undry.fleet.app import App, Output, SetId
-from undry.fleet.schedule import in_parallel
-from undry.golang.globs import GlobError, gobwas_match
+from undry.fleet.execution.schedule import in_parallel
+from undry.golang.glob import GlobError, gobwas_match
 from undry.golang.selectors import SelectorError, parse_selector
-from undry.model.application import AppId
-from undry.model.errors import InputError, Origin, Problem
 from undry.model.objects import Resource, strings_at
 from undry.model.options import Options
-from undry.sources.context import Context
+from undry.model.problems import InputError, Origin, Problem
+from undry.model.resources.application import AppId
+from undry.sources.context import InstanceContext
+from undry.sources.repo_view import RepoView
 from undry.sources.session import Session
-from undry.sources.viewpoint import Viewpoint
 
 
 @dataclass(slots=True)
@@ -31,20 +31,20 @@ class AppSet:
 @dataclass
 class Fleet:
     session: Session
-    viewpoint: Viewpoint
+    view: RepoView
     # Parents come before their children.
     apps: list[App] = field(default_factory=list)
     sets: list[AppSet] = field(default_factory=list)
-    contexts: dict[str, Context] = field(default_factory=dict)
+    contexts: dict[str, InstanceContext] = field(default_factory=dict)
     # What belongs to no one app. Any error may be hiding apps.
     errors: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     # Apps that are defined more than once, with every place. If the definitions differ, the app has failed.
     duplicates: dict[AppId, list[Origin]] = field(default_factory=dict)
     # The resources that were named or found as roots, as they are written.
-    roots: list[tuple[Resource, Context]] = field(default_factory=list)
+    roots: list[tuple[Resource, InstanceContext]] = field(default_factory=list)
     # AppProjects, settings and the like that no app renders.
-    unmanaged: list[tuple[Resource, Context]] = field(default_factory=list)
+    unmanaged: list[tuple[Resource, InstanceContext]] = field(default_factory=list)
 
     @cached_property
     def by_id(self) -> dict[AppId, App]:

@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from undry.compile.lookups import VALUES
-from undry.compile.shared_values import SHARED_VALUES
+from undry.compile.lookups.cluster import VALUES
+from undry.compile.lookups.shared_values import SHARED_VALUES
+from undry.fleet.execution.schedule import in_parallel, workers
 from undry.fleet.fleet import Fleet
 from undry.fleet.load import load_fleet
-from undry.fleet.schedule import in_parallel, workers
-from undry.golang.globs import GlobError, gobwas_match
-from undry.model.errors import InputError, Problem
+from undry.golang.glob import GlobError, gobwas_match
 from undry.model.lock import Change, Lock, PinId, changes
-from undry.sources.viewpoint import Viewpoint
+from undry.model.problems import InputError, Problem
+from undry.sources.repo_view import RepoView
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,11 @@ class LockPlan:
     is_complete: bool
 
 
-def plan_lock(viewpoint: Viewpoint, paths: Sequence[str] = (), refresh: Sequence[str] = ()) -> LockPlan:
+def plan_lock(view: RepoView, paths: Sequence[str] = (), refresh: Sequence[str] = ()) -> LockPlan:
     """Adds what is missing, drops what is unused, and asks again for the pins that a glob of `refresh` matches."""
-    session, pins = viewpoint.session, viewpoint.pins
+    session, pins = view.session, view.pins
     old, pins.is_stale = pins.lock, _matcher(refresh)
-    fleet = load_fleet(session, viewpoint, paths)
+    fleet = load_fleet(session, view, paths)
     apps = fleet.selected()
     # Planning resolves all that a render would, and a key also compiles the app's children.
     planned = in_parallel(lambda app: app.key is None and app.problem, apps, workers(session))

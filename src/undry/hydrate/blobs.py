@@ -7,7 +7,7 @@ import threading
 from pathlib import Path
 from typing import Self
 
-from undry.model.errors import TemporaryError
+from undry.model.problems import TemporaryError
 
 
 def blob_id(content: bytes) -> str:

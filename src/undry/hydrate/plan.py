@@ -4,8 +4,8 @@ from typing import Literal
 
 import msgspec
 
-from undry.hydrate.notes import Note, Sha
-from undry.model.errors import Problem
+from undry.hydrate.branch.notes import Note, Sha
+from undry.model.problems import Problem
 
 Change = Literal["added", "modified", "unchanged", "failed", "unselected", "pruned", "orphaned"]
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from undry.hydrate.plan import AppResult, BranchPlan, Plan
-from undry.model.application import AppId
+from undry.model.resources.application import AppId
 
 
 def plan_report(plan: Plan) -> dict[str, Any]:

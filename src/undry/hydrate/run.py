@@ -6,15 +6,15 @@ from msgspec.structs import replace
 
 from undry.fleet import load_fleet
 from undry.hydrate.blobs import Blobs
-from undry.hydrate.dry import DryViewpoint
 from undry.hydrate.plan import Plan
-from undry.hydrate.planner import Planner
-from undry.hydrate.policy import Policy
-from undry.hydrate.push import push_plan
-from undry.hydrate.renders import Progress
-from undry.hydrate.servers import back_off
-from undry.hydrate.survey import Survey
-from undry.model.errors import Problem
+from undry.hydrate.planning.planner import Planner
+from undry.hydrate.planning.policy import Policy
+from undry.hydrate.planning.renders import Progress
+from undry.hydrate.planning.scope import HydrationScope
+from undry.hydrate.publishing.push import push_plan
+from undry.hydrate.remote.dry import DryRepoView
+from undry.hydrate.remote.servers import back_off
+from undry.model.problems import Problem
 from undry.sources.session import Session
 
 _ROUNDS = 8
@@ -22,9 +22,9 @@ _ROUNDS = 8
 OUTSIDE = "-"
 
 
-def survey_fleet(viewpoint: DryViewpoint, paths: Sequence[str] = ()) -> Survey:
-    session = viewpoint.session
-    return Survey(load_fleet(session, viewpoint, paths), viewpoint, [_in_repository(session, path) for path in paths])
+def load_scope(view: DryRepoView, paths: Sequence[str] = ()) -> HydrationScope:
+    session = view.session
+    return HydrationScope(load_fleet(session, view, paths), view, [_in_repository(session, path) for path in paths])
 
 
 class Hydration:
@@ -39,15 +39,15 @@ class Hydration:
         progress: Progress | None = None,
     ) -> None:
         self._session = session
-        viewpoint = DryViewpoint.current(session, branch, may_be_empty=bool(paths))
+        view = DryRepoView.current(session, branch, may_be_empty=bool(paths))
         self.blobs = session.service(_blobs)
-        self.survey = survey_fleet(viewpoint, paths)
-        self._planner = Planner(self.survey, policy, self.blobs, progress)
+        self.scope = load_scope(view, paths)
+        self._planner = Planner(self.scope, policy, self.blobs, progress)
 
     def plan(self) -> Plan:
-        plan, viewpoint = self._planner.plan(), self.survey.viewpoint
-        if viewpoint.branch and viewpoint.server.listing.tip(viewpoint.branch) != viewpoint.commit:
-            warning = Problem(f"{viewpoint.commit[:7]} is not the tip of {viewpoint.branch}, so this cannot be pushed")
+        plan, view = self._planner.plan(), self.scope.view
+        if view.branch and view.server.listing.tip(view.branch) != view.commit:
+            warning = Problem(f"{view.commit[:7]} is not the tip of {view.branch}, so this cannot be pushed")
             return replace(plan, warnings=(*plan.warnings, warning))
         return plan
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import msgspec
 
-from undry.model import additions
-from undry.model.application import Spec
-from undry.model.config import CONFIG_FILE, CONFIG_VERSION, Config
+from undry.model.config.file import CONFIG_FILE, CONFIG_VERSION, Config
 from undry.model.objects import ARGO_GROUP, OUR_GROUP
+from undry.model.resources import additions
+from undry.model.resources.application import Spec
 
 Schema = dict[str, Any]
 # By a stock list entry, the entry that may stand in its place.

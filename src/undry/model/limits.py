@@ -2,8 +2,8 @@
 
 import msgspec
 
-from undry.golang.yaml_errors import YamlLimitError, YamlLimits
-from undry.model.errors import InputError, Origin
+from undry.golang.yaml.errors import YamlLimitError, YamlLimits
+from undry.model.problems import InputError, Origin
 
 MIB = 1024 * 1024
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from undry.golang.json_writer import marshal
-from undry.golang.yaml_reader import DEFAULT, YamlError, YamlLimitError, YamlLimits, line_of, load
-from undry.golang.yaml_writer import dump
-from undry.model.errors import InputError, Origin
+from undry.golang.yaml.reader import DEFAULT, YamlError, YamlLimitError, YamlLimits, line_of, load
+from undry.golang.yaml.writer import dump
 from undry.model.limits import LimitError
+from undry.model.problems import InputError, Origin
 
 LOCK_FILE = "undry.lock"
 LOCK_VERSION = 1

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from undry.model.errors import Origin
+from undry.model.problems import Origin
 
 Object = dict[str, Any]
 

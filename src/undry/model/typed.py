@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 import msgspec
 from msgspec import inspect
 
-from undry.model.errors import InputError, Origin, did_you_mean
+from undry.model.problems import InputError, Origin, did_you_mean
 
 T = TypeVar("T")
 FieldPath = tuple[str | int, ...]

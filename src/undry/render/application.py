@@ -8,25 +8,25 @@ from functools import partial
 
 import msgspec
 
-from undry.model.application import Application
-from undry.model.errors import InputError, Problem, did_you_mean
-from undry.model.source import Source
+from undry.model.problems import InputError, Problem, did_you_mean
+from undry.model.resources.application import Application
+from undry.model.resources.source import Source
 from undry.model.typed import FieldError, FieldPath
-from undry.render import mentions
 from undry.render.applied import is_crd
 from undry.render.capabilities import capabilities_of
 from undry.render.environment import build_environment
 from undry.render.manifests import flatten, require_string_map
 from undry.render.overrides import overridden
 from undry.render.plan import Plan, Rendered, Request
-from undry.render.redaction import redacted
-from undry.render.sandbox import ToolError
+from undry.render.sandbox import mentions
+from undry.render.sandbox.redaction import redacted
+from undry.render.sandbox.run import ToolError
+from undry.render.sandbox.symlinks import require_contained_links
 from undry.render.source_types import SOURCE_TYPES, source_type
-from undry.render.symlinks import require_contained_links
-from undry.sources.context import Context
+from undry.sources.context import InstanceContext
+from undry.sources.repo_view import Snapshot
 from undry.sources.session import Session
 from undry.sources.tree import OutsideError, clean
-from undry.sources.viewpoint import Snapshot
 from undry.version import VERSION
 
 
@@ -56,7 +56,7 @@ class SourcePlan:
         return rendered
 
 
-def plan_application(application: Application, context: Context, warnings: list[Problem]) -> list[SourcePlan]:
+def plan_application(application: Application, context: InstanceContext, warnings: list[Problem]) -> list[SourcePlan]:
     """A plan for each source that renders something. Warnings are added to `warnings`."""
     app_name, spec = application.instance_name(context.catalog.namespace), application.spec
     capabilities, refs = partial(capabilities_of, application, context), _refs(application, context)
@@ -76,7 +76,7 @@ def plan_application(application: Application, context: Context, warnings: list[
         plans.append(_plan_source(request))
     for source in application.sources if application.has_multiple_sources else ():
         # Argo CD resolves even a source that renders nothing. That is not worth a download.
-        at_hand = context.viewpoint.is_own(source.repo_url) or context.session.mapped(source.repo_url)
+        at_hand = context.view.is_own(source.repo_url) or context.session.mapped(source.repo_url)
         if at_hand and not (source.path or source.chart):
             _snapshot(context, source)
     return plans
@@ -131,7 +131,7 @@ def _rendering_sources(application: Application) -> Iterator[tuple[FieldPath, So
             raise FieldError("the source has neither path nor chart", place, hint="for the root, set `path: .`")
 
 
-def _refs(application: Application, context: Context) -> dict[str, Source] | None:
+def _refs(application: Application, context: InstanceContext) -> dict[str, Source] | None:
     if not application.has_multiple_sources:
         return None
     refs: dict[str, Source] = {}
@@ -147,18 +147,18 @@ def _refs(application: Application, context: Context) -> dict[str, Source] | Non
     return refs
 
 
-def _snapshot(context: Context, source: Source) -> Snapshot:
-    viewpoint = context.viewpoint
+def _snapshot(context: InstanceContext, source: Source) -> Snapshot:
+    view = context.view
     if source.repo_url.startswith("oci://"):
-        from undry.sources.oci import artifact_snapshot
+        from undry.sources.charts.oci import artifact_snapshot
 
-        return artifact_snapshot(viewpoint, source.repo_url, source.target_revision)
+        return artifact_snapshot(view, source.repo_url, source.target_revision)
     if source.chart:
-        from undry.sources.charts import chart_snapshot
+        from undry.sources.charts.published import chart_snapshot
 
-        return chart_snapshot(viewpoint, source.repo_url, source.chart, source.target_revision)
+        return chart_snapshot(view, source.repo_url, source.chart, source.target_revision)
     tag_prefix = source.tag_prefix if context.argocd_version >= (3, 5) else ""
-    return viewpoint.snapshot(source.repo_url, source.target_revision, tag_prefix)
+    return view.snapshot(source.repo_url, source.target_revision, tag_prefix)
 
 
 def _folder(snapshot: Snapshot, source: Source, place: FieldPath) -> str:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from undry.model.application import Application
-from undry.model.errors import Problem
-from undry.model.kinds import defined_kind, is_cluster_scoped
 from undry.model.objects import Object, ResourceId, group_kind, identify, strings_at, with_metadata
-from undry.sources.context import Context
+from undry.model.problems import Problem
+from undry.model.resources.application import Application
+from undry.model.resources.kinds import defined_kind, is_cluster_scoped
+from undry.sources.context import InstanceContext
 
 TRACKING_ID = "argocd.argoproj.io/tracking-id"
 INSTALLATION_ID = "argocd.argoproj.io/installation-id"
@@ -20,7 +20,7 @@ def is_crd(obj: Object) -> bool:
 
 
 def as_applied(
-    objects: Sequence[Object], application: Application, context: Context, warnings: list[Problem] | None = None
+    objects: Sequence[Object], application: Application, context: InstanceContext, warnings: list[Problem] | None = None
 ) -> list[Object]:
     """With tracking and namespaces, and without duplicates, excluded kinds and hooks that no sync runs."""
     destination, settings = application.spec.destination, context.catalog.settings
@@ -41,7 +41,7 @@ def as_applied(
     return sorted(kept, key=lambda obj: not (is_crd(obj) or group_kind(obj) == ("", "Namespace")))
 
 
-def tracked(obj: Object, found: ResourceId, application: Application, context: Context) -> Object:
+def tracked(obj: Object, found: ResourceId, application: Application, context: InstanceContext) -> Object:
     settings, name = context.catalog.settings, application.instance_name(context.catalog.namespace)
     if settings.tracking_method in ("label", "annotation+label"):
         label = name if settings.tracking_method == "label" else name[:63].rstrip("-_.")

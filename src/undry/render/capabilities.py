@@ -4,14 +4,14 @@ import contextlib
 import re
 from typing import Any
 
-from undry.model.application import Application, Destination
+from undry.model.resources.application import Application, Destination
 from undry.render.plan import Capabilities, Request
-from undry.sources.context import Context
+from undry.sources.context import InstanceContext
 
 _GENERIC_VERSION = re.compile(r"\s*v?((?:0|[1-9]\d*)(?:\.\d+)+)")
 
 
-def capabilities_of(application: Application, context: Context) -> Capabilities:
+def capabilities_of(application: Application, context: InstanceContext) -> Capabilities:
     """Flags beat what is known of the destination, of which Argo CD's hydrator sends nothing."""
     options = context.session.options
     known = Capabilities()
@@ -24,9 +24,9 @@ def capabilities_of(application: Application, context: Context) -> Capabilities:
     return Capabilities(version, tuple(sorted(set(apis))))
 
 
-def _of_cluster(destination: Destination, context: Context) -> Any:
+def _of_cluster(destination: Destination, context: InstanceContext) -> Any:
     """From the lock, else with --live from the cluster. None if neither knows."""
-    pins, label = context.viewpoint.pins, context.cluster_label(destination)
+    pins, label = context.view.pins, context.cluster_label(destination)
     if context.session.options.live and (destination.server or destination.name):
         from undry.sources.kube.clusters import Clusters, NoRouteError
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from undry.model.source import Source
+from undry.model.resources.source import Source
 
 # Go's os.Expand: a braced name, one special character, or a plain name. A malformed `${` is swallowed.
 VARIABLE = re.compile(r"\$(?:\{([^}]*)\}|\{|([*#$@!?0-9-])|([A-Za-z0-9_]+))")

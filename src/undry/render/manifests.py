@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from undry.golang.yaml_reader import Document, YamlError, YamlLimitError, iter_documents
-from undry.model.errors import InputError, Origin, UndryError
+from undry.golang.yaml.reader import Document, YamlError, YamlLimitError, iter_documents
 from undry.model.limits import LimitError
 from undry.model.objects import Object, identify, text_at
+from undry.model.problems import InputError, Origin, UndryError
 from undry.render.plan import Rendered
 from undry.sources.session import Session
 

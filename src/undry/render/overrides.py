@@ -4,10 +4,10 @@ from typing import Any
 
 import msgspec
 
-from undry.golang.yaml_reader import YamlError, load
-from undry.model.errors import InputError
+from undry.golang.yaml.reader import YamlError, load
 from undry.model.objects import merge_patch
-from undry.model.source import Source
+from undry.model.problems import InputError
+from undry.model.resources.source import Source
 from undry.model.typed import FieldError, convert, format_path, unknown_fields
 from undry.render.plan import Request
 from undry.sources.tree import join

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from undry.model.errors import Origin, Problem
 from undry.model.objects import Object
-from undry.model.source import Source
+from undry.model.problems import Origin, Problem
+from undry.model.resources.source import Source
 from undry.model.typed import FieldError, FieldPath
-from undry.render.closure import Closure
 from undry.render.environment import substitute
-from undry.sources.context import Context
-from undry.sources.viewpoint import Snapshot
+from undry.render.sandbox.closure import Closure
+from undry.sources.context import InstanceContext
+from undry.sources.repo_view import Snapshot
 
 
 class Capabilities(NamedTuple):
@@ -25,7 +25,7 @@ class Capabilities(NamedTuple):
 class Request:
     """One source of one app, resolved."""
 
-    context: Context
+    context: InstanceContext
     source: Source
     # Where the source stands in the Application, such as ("spec", "sources", 1).
     place: FieldPath
@@ -48,7 +48,7 @@ class Request:
 
     @property
     def is_own(self) -> bool:
-        return not self.source.chart and self.context.viewpoint.is_own(self.source.repo_url)
+        return not self.source.chart and self.context.view.is_own(self.source.repo_url)
 
     def closure(self) -> Closure:
         return Closure(self.context.session, self.snapshot.tree)

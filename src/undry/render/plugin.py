@@ -10,20 +10,20 @@ from pathlib import Path
 
 import msgspec
 
-from undry.golang.globs import GlobError, doublestar_glob
+from undry.golang.glob import GlobError, doublestar_glob
 from undry.golang.json_writer import marshal
-from undry.golang.yaml_reader import YamlError, iter_documents
-from undry.model.errors import InputError, MissingInputError, Origin, Problem, did_you_mean
+from undry.golang.yaml.reader import YamlError, iter_documents
 from undry.model.objects import Resource
-from undry.model.plugin import Plugin
-from undry.model.settings import read_settings
-from undry.model.source import PluginParameter
+from undry.model.problems import InputError, MissingInputError, Origin, Problem, did_you_mean
+from undry.model.resources.plugin import Plugin
+from undry.model.resources.source import PluginParameter
+from undry.model.settings.argocd_cm import read_settings
 from undry.render import capabilities
-from undry.render.closure import Closure
 from undry.render.environment import substitute
 from undry.render.manifests import parse_output
 from undry.render.plan import Commands, Plan, Rendered, Request
-from undry.render.sandbox import sandbox, tool_environment
+from undry.render.sandbox.closure import Closure
+from undry.render.sandbox.run import sandbox, tool_environment
 from undry.render.scripts import Script
 from undry.sources import process
 from undry.sources.memo import Memo
@@ -51,7 +51,7 @@ def plan(request: Request) -> Plan:
         return Rendered(objects, [request.origin(request.folder or ".")] * len(objects))
 
     def commands() -> Commands:
-        script = Script(request.context.viewpoint)
+        script = Script(request.context.view)
         folder = script.path(request.source, request.snapshot, request.folder)
         for argv, redirect in (plugin.init.argv, " >&2"), (plugin.generate.argv, ""):
             if argv:

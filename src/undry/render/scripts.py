@@ -4,9 +4,9 @@ import json
 import shlex
 from collections.abc import Iterable
 
-from undry.model.source import Source
+from undry.model.resources.source import Source
 from undry.sources.git.urls import without_password
-from undry.sources.viewpoint import Snapshot, Viewpoint
+from undry.sources.repo_view import RepoView, Snapshot
 
 
 def as_logged(args: Iterable[str]) -> str:
@@ -28,8 +28,8 @@ def here_document(command: str, text: str) -> str:
 class Script:
     """Shell commands that start in a checkout of this repository, and fetch whatever else they need."""
 
-    def __init__(self, viewpoint: Viewpoint) -> None:
-        self._viewpoint = viewpoint
+    def __init__(self, view: RepoView) -> None:
+        self._view = view
         self.lines: list[str] = []
 
     def add(self, *args: str, folder: str = "") -> None:
@@ -37,7 +37,7 @@ class Script:
 
     def path(self, source: Source, snapshot: Snapshot, path: str) -> str:
         """Where the script finds a path of a snapshot."""
-        root = "." if snapshot.tree.id == self._viewpoint.tree.id else self._fetch(source, snapshot)
+        root = "." if snapshot.tree.id == self._view.tree.id else self._fetch(source, snapshot)
         return f"{root}/{path}" if path else root
 
     def _fetch(self, source: Source, snapshot: Snapshot) -> str:

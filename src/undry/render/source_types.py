@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 
-from undry.render import directory, helm, kustomize, plugin
-from undry.render.kustomization import KUSTOMIZATION_FILES
+from undry.render import plugin
+from undry.render.directory import files as directory
+from undry.render.helm import template as helm
+from undry.render.kustomize import build as kustomize
+from undry.render.kustomize.kustomization import KUSTOMIZATION_FILES
 from undry.render.plan import Plan, Request
 
 # By the name of the source's block.

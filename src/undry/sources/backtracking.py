@@ -7,8 +7,8 @@ import signal
 import sys
 from functools import lru_cache
 
-from undry.model.errors import InputError, TemporaryError
 from undry.model.limits import Limits
+from undry.model.problems import InputError, TemporaryError
 from undry.sources import process
 
 # Processor time, so that a busy machine gives the same answer. A sound pattern takes microseconds.

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from undry.model.application import DEFAULT_INSTANCE, DEFAULT_NAMESPACE, Destination
-from undry.model.cluster import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, Cluster
-from undry.model.config import Instance
+from undry.model.config.file import Instance
 from undry.model.objects import Resource, identify
-from undry.model.settings import Settings
+from undry.model.resources.application import DEFAULT_INSTANCE, DEFAULT_NAMESPACE, Destination
+from undry.model.resources.cluster import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, Cluster
+from undry.model.settings.argocd_cm import Settings
+from undry.sources.repo_view import RepoView
 from undry.sources.session import Session
-from undry.sources.tools import DEFAULT_ARGOCD, ArgocdVersion, Tool, parse_argocd_version
-from undry.sources.viewpoint import Viewpoint
+from undry.sources.tools.finder import DEFAULT_ARGOCD, ArgocdVersion, Tool, parse_argocd_version
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,9 @@ def _find_cluster(clusters: Iterable[Cluster], destination: Destination) -> Clus
 
 
 @dataclass(frozen=True)
-class Context:
+class InstanceContext:
     session: Session
-    viewpoint: Viewpoint
+    view: RepoView
     instance: Instance
     catalog: Catalog
 
@@ -65,7 +65,7 @@ class Context:
     def tool(self, name: str, version: str = "") -> Tool:
         """`helm` or `kustomize`, as this instance's Argo CD has it unless `version` says otherwise."""
         wanted = version or getattr(self.instance.tools, name)
-        tools, argocd, pins = self.session.tools, self.argocd_version, self.viewpoint.pins
+        tools, argocd, pins = self.session.tools, self.argocd_version, self.view.pins
         key = f"{name} {wanted}" if wanted else f"{name} of Argo CD {argocd[0]}.{argocd[1]}"
         pinned = pins.resolve("tools", key, lambda: tools.find(name, argocd, wanted).version)
         tool = tools.find(name, argocd, pinned if ("tools", key) in pins.lock else wanted)

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
-from undry.model.errors import UndryError
+from undry.model.problems import UndryError
 
 V = TypeVar("V")
 

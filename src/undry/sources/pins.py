@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from undry.model.errors import MissingInputError, Problem, UndryError
 from undry.model.lock import LOCK_FILE, Lock, PinId, is_same, parse_lock
+from undry.model.problems import MissingInputError, Problem, UndryError
 from undry.sources.memo import Memo
 
 if TYPE_CHECKING:

@@ -13,8 +13,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from undry.model.errors import InputError, MissingInputError
 from undry.model.limits import LimitError, Limits
+from undry.model.problems import InputError, MissingInputError
 
 _CHUNK = 1 << 16
 _STDERR_BYTES = 1 << 20

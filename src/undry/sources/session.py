@@ -10,17 +10,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
-from undry.golang.globs import gobwas_match
-from undry.golang.yaml_reader import YamlLimits
-from undry.model.errors import InputError, Problem
+from undry.golang.glob import gobwas_match
+from undry.golang.yaml.reader import YamlLimits
 from undry.model.options import Options
+from undry.model.problems import InputError, Problem
 from undry.model.secrets import Masker
 from undry.sources import process
 from undry.sources.git import urls
 from undry.sources.git.repository import SAFE_GIT, Repository, git_environment, locate
 from undry.sources.memo import Memo
 from undry.sources.timings import Timings
-from undry.sources.tools import Tools
+from undry.sources.tools.finder import Tools
 
 T = TypeVar("T")
 

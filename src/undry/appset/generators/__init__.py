@@ -7,8 +7,8 @@ from undry.appset.errors import SetError
 from undry.appset.generators.call import Call
 from undry.appset.parameters import Parameters, flatten
 from undry.appset.run import Run
-from undry.model.errors import did_you_mean
 from undry.model.objects import Object
+from undry.model.problems import did_you_mean
 from undry.model.typed import FieldPath
 
 __all__ = ["GENERATORS", "Call", "calls", "generate"]

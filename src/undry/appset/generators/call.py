@@ -9,7 +9,7 @@ from undry.golang.selectors import Selector, SelectorError, from_label_selector
 from undry.golang.template import StringMap
 from undry.golang.template.values import plain
 from undry.model.objects import Object
-from undry.model.source import Fields
+from undry.model.resources.source import Fields
 from undry.model.typed import FieldPath, format_path
 
 T = TypeVar("T")

@@ -9,10 +9,10 @@ from undry.appset.generators.clusters import HOW_TO_NAME_CLUSTERS, registered_cl
 from undry.appset.generators.outside import from_file, offering_a_file
 from undry.appset.parameters import Parameters, stringify
 from undry.golang.selectors import Selector
-from undry.golang.yaml_reader import YamlError, load_all
-from undry.model.cluster import IN_CLUSTER_NAME, IN_CLUSTER_SERVER
-from undry.model.errors import InputError, MissingInputError
+from undry.golang.yaml.reader import YamlError, load_all
 from undry.model.objects import Object, dig, group_kind, identify, strings_at
+from undry.model.problems import InputError, MissingInputError
+from undry.model.resources.cluster import IN_CLUSTER_NAME, IN_CLUSTER_SERVER
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -72,7 +72,7 @@ def _decisions(call: Call, settings: DecisionSettings, selector: Selector, serve
 
 def _in_files(call: Call, word: str) -> Iterator[Object]:
     """The objects in files that hold a word. Discovery cannot know the kind, since the ConfigMap names it."""
-    tree, limits = call.run.context.viewpoint.tree, call.run.context.session.yaml_limits
+    tree, limits = call.run.context.view.tree, call.run.context.session.yaml_limits
     files = [entry for path, entry in tree.walk(submodules=False) if entry.is_file and path.endswith(_SUFFIXES)]
     for text in list(filter(lambda text: word.encode() in text, tree.root.store.contents(files))):
         with suppress(YamlError):

@@ -6,8 +6,8 @@ from undry.appset.generators.call import Call, ValuedSettings
 from undry.appset.parameters import Parameters
 from undry.golang.sprig import normalize
 from undry.golang.template import StringMap
-from undry.model.cluster import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, SECRET_TYPE_LABEL, Cluster
 from undry.model.objects import Object
+from undry.model.resources.cluster import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, SECRET_TYPE_LABEL, Cluster
 
 HOW_TO_NAME_CLUSTERS = "pass their Secrets with --clusters FILE, or list them under `clusters` in undry.yaml"
 _IS_CLUSTER = {SECRET_TYPE_LABEL: "cluster"}

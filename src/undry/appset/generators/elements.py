@@ -6,7 +6,7 @@ from undry.appset.generators.call import Call, Settings
 from undry.appset.parameters import Parameters, flatten
 from undry.appset.spec import EXPRESSIONS_ANNOTATION
 from undry.golang.template import with_floats
-from undry.golang.yaml_reader import YamlError, load
+from undry.golang.yaml.reader import YamlError, load
 from undry.model.objects import Object
 
 

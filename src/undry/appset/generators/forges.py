@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from undry.appset.generators.call import Call, ValuedSettings
-from undry.model.errors import MissingInputError
 from undry.model.objects import Object
-from undry.model.source import Fields
+from undry.model.problems import MissingInputError
+from undry.model.resources.source import Fields
 from undry.sources.forge import FORGES, Forge
 
 

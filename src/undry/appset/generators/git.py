@@ -8,13 +8,13 @@ from msgspec import field
 from undry.appset.errors import blaming
 from undry.appset.generators.call import Call, ValuedSettings
 from undry.appset.parameters import Parameters, flatten
-from undry.golang.globs import GlobError, doublestar_glob, path_match, pathspec_match
+from undry.golang.glob import GlobError, doublestar_glob, path_match, pathspec_match
 from undry.golang.sprig import normalize
 from undry.golang.template import StringList, with_floats
-from undry.golang.yaml_reader import YamlError, load
-from undry.model.errors import InputError, Origin
+from undry.golang.yaml.reader import YamlError, load
 from undry.model.objects import Object
-from undry.model.source import Fields
+from undry.model.problems import InputError, Origin
+from undry.model.resources.source import Fields
 from undry.sources.tree import FOLDER, Tree, clean, join
 
 _GLOB_CHARACTERS = frozenset("*?[\\")
@@ -42,7 +42,7 @@ def generate(call: Call) -> list[Parameters]:
     if settings.directories and settings.files:
         call.run.warn("Argo CD ignores files beside directories", (*call.path, "files"), "use two generators")
     with blaming((*call.path, "repoURL")):
-        tree = call.run.context.viewpoint.snapshot(settings.repo_url, settings.revision).tree
+        tree = call.run.context.view.snapshot(settings.repo_url, settings.revision).tree
     results = []
     with blaming((*call.path, "directories" if settings.directories else "files")):
         if settings.directories:
@@ -92,7 +92,7 @@ def _fixed_folder(pattern: str) -> str:
 
 
 def _files(call: Call, settings: GitSettings, tree: Tree) -> list[str]:
-    doublestar = call.run.context.viewpoint.config.generators.new_git_file_globbing
+    doublestar = call.run.context.view.config.generators.new_git_file_globbing
     found: dict[bool, set[str]] = {False: set(), True: set()}
     for index, pattern in enumerate(settings.files):
         search = _doublestar_files if doublestar else _pathspec_files

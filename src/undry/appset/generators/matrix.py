@@ -4,12 +4,12 @@ from typing import Any
 
 from undry.appset import generators
 from undry.appset.errors import SetError, summary
-from undry.appset.fields import Fields, Render, is_templated
 from undry.appset.generators.call import Call, Settings
 from undry.appset.generators.nesting import COMBINING, child, combined
 from undry.appset.parameters import Parameters, stringify
-from undry.appset.pasted import PastedYaml, joined
 from undry.appset.run import Run
+from undry.appset.templating.fields import Fields, Render, is_templated
+from undry.appset.templating.pasted import PastedYaml, joined
 from undry.golang.template import Budget
 from undry.golang.template.values import plain
 from undry.model.objects import Object

@@ -7,13 +7,13 @@ from typing import Any
 
 from undry.appset.errors import SetError, blaming
 from undry.appset.generators.call import Call
-from undry.golang.globs import GlobError, gobwas_match
+from undry.golang.glob import GlobError, gobwas_match
 from undry.golang.json_writer import marshal
-from undry.golang.yaml_reader import YamlError, load
-from undry.model.errors import InputError, MissingInputError, Origin
+from undry.golang.yaml.reader import YamlError, load
 from undry.model.objects import Object
+from undry.model.problems import InputError, MissingInputError, Origin
 from undry.sources.tree import clean
-from undry.sources.urls import public_url
+from undry.sources.web.urls import public_url
 
 # What does not change the service's answer.
 _LOCAL_FIELDS = {"template", "values", "requeueAfterSeconds", "tokenRef", "appSecretName", "caRef", "insecure"}
@@ -25,7 +25,7 @@ def answers(call: Call, fetch: Callable[[], list[Object]], *, scope: str = "") -
         return given
     key = " ".join(filter(None, (call.kind, scope, marshal(_question(call.body), escape_html=False))))
     with offering_a_file(call):
-        return _maps(call.run.context.viewpoint.pins.resolve("generators", key, fetch), None)
+        return _maps(call.run.context.view.pins.resolve("generators", key, fetch), None)
 
 
 @contextmanager
@@ -51,10 +51,10 @@ def from_file(call: Call) -> list[Object] | None:
                 raise InputError(f"cannot read --generator-results {entry!r}", hint="write SET[:GENERATOR]=FILE")
             if _is_named(call, name) and kind in ("", call.kind, call.label):
                 return _parse(call, _read_callers(file), file)
-        for results in context.viewpoint.config.generators.results:
+        for results in context.view.config.generators.results:
             fits = results.generator in (None, call.kind) and _contains(call.body, results.match)
             if fits and _is_named(call, results.application_set):
-                if (content := context.viewpoint.tree.read(clean(results.file))) is None:
+                if (content := context.view.tree.read(clean(results.file))) is None:
                     hint = "correct generators.results in undry.yaml"
                     raise MissingInputError(f"the results file {results.file!r} does not exist", hint=hint)
                 return _parse(call, content, results.file)

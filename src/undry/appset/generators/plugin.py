@@ -8,13 +8,13 @@ from undry.appset.parameters import Parameters, flatten
 from undry.golang.json_writer import marshal
 from undry.golang.template import with_floats
 from undry.golang.template.values import GoObject
-from undry.golang.yaml_reader import load_all
-from undry.model.errors import InputError, MissingInputError
+from undry.golang.yaml.reader import load_all
 from undry.model.objects import Object, dig, text_at
-from undry.model.source import Fields
-from undry.sources.credentials import Credentials
-from undry.sources.http import Http
-from undry.sources.urls import origin_of, public_url
+from undry.model.problems import InputError, MissingInputError
+from undry.model.resources.source import Fields
+from undry.sources.auth.credentials import Credentials
+from undry.sources.web.http import Http
+from undry.sources.web.urls import origin_of, public_url
 
 
 class Reference(Fields, frozen=True):

@@ -19,9 +19,9 @@ from undry.appset.generators.outside import answers, from_file
 from undry.appset.parameters import Parameters, flatten
 from undry.golang.sprig import normalize
 from undry.golang.template import with_floats
-from undry.model.errors import MissingInputError
 from undry.model.objects import Object
-from undry.model.source import Fields
+from undry.model.problems import MissingInputError
+from undry.model.resources.source import Fields
 from undry.sources.forge.repositories import REPOSITORIES, Repository
 
 _OTHER_PROVIDERS = ("bitbucket", "bitbucketServer", "azureDevOps", "awsCodeCommit")

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from undry.check.findings import Finding, Rule
 from undry.check.formats.text import summary
 from undry.check.report import Report
-from undry.model.config import CONFIG_FILE
+from undry.model.config.file import CONFIG_FILE
 from undry.version import VERSION
 
 # SARIF reads brackets as links and braces as placeholders.

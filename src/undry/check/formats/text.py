@@ -6,7 +6,7 @@ from itertools import groupby
 
 from undry.check.findings import Finding, Rule
 from undry.check.report import Failure, Report
-from undry.model.errors import Origin
+from undry.model.problems import Origin
 from undry.model.text import plural, printable
 
 _STYLES = {"error": "31", "warning": "33", "bold": "1", "dim": "2"}

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from undry.check.subjects import Entry, Subject
-from undry.golang.yaml_writer import dump, dump_all
+from undry.check.checked_app import CheckedApp, Entry
+from undry.golang.yaml.writer import dump, dump_all
 from undry.model.objects import Object, ResourceId, is_secret, with_metadata
 
 # Tools print paths in their own ways, so each file's name ends in a mark that survives them all.
@@ -18,20 +18,20 @@ _UNSAFE = re.compile(r"[^\w-]+", re.ASCII)
 class Batch:
     """The objects of one run of a tool."""
 
-    def __init__(self, subjects: Sequence[Subject]) -> None:
-        self.items = [(subject, entry) for subject in subjects for entry in subject.entries]
-        self._by_name: dict[tuple[str, str], list[tuple[Subject, Entry]]] = defaultdict(list)
-        for subject, entry in self.items:
-            self._by_name[entry.id.kind, entry.id.name].append((subject, entry))
+    def __init__(self, checked_apps: Sequence[CheckedApp]) -> None:
+        self.items = [(checked, entry) for checked in checked_apps for entry in checked.entries]
+        self._by_name: dict[tuple[str, str], list[tuple[CheckedApp, Entry]]] = defaultdict(list)
+        for checked, entry in self.items:
+            self._by_name[entry.id.kind, entry.id.name].append((checked, entry))
 
-    def by_file(self, text: str) -> list[tuple[Subject, Entry]]:
+    def by_file(self, text: str) -> list[tuple[CheckedApp, Entry]]:
         return [self.items[int(number)] for number in _MARK.findall(text) if int(number) < len(self.items)]
 
-    def by_resource(self, wanted: ResourceId) -> list[tuple[Subject, Entry]]:
+    def by_resource(self, wanted: ResourceId) -> list[tuple[CheckedApp, Entry]]:
         """Kyverno puts an object with no namespace into `default`, and some tools leave out the group."""
         return [
-            (subject, entry)
-            for subject, entry in self._by_name.get((wanted.kind, wanted.name), ())
+            (checked, entry)
+            for checked, entry in self._by_name.get((wanted.kind, wanted.name), ())
             if wanted.group in ("", entry.id.group)
             and (entry.id.namespace or "default") == (wanted.namespace or "default")
         ]
@@ -42,22 +42,22 @@ class Batch:
         return _MARKED_PATH.sub("", text).strip() if _MARK.search(text) else text.strip()
 
 
-def batches_without_repeats(subjects: Sequence[Subject]) -> list[Batch]:
-    groups: list[tuple[set[ResourceId], list[Subject]]] = []
-    for subject in subjects:
-        ids = {entry.id for entry in subject.entries}
+def batches_without_repeats(checked_apps: Sequence[CheckedApp]) -> list[Batch]:
+    groups: list[tuple[set[ResourceId], list[CheckedApp]]] = []
+    for checked in checked_apps:
+        ids = {entry.id for entry in checked.entries}
         group = next((group for group in groups if group[0].isdisjoint(ids)), None)
         if group is None:
             groups.append(group := (set(), []))
         group[0].update(ids)
-        group[1].append(subject)
+        group[1].append(checked)
     return [Batch(members) for _, members in groups]
 
 
 def write_folder(batch: Batch, folder: Path) -> Path:
     """A folder for each app, with a file for each object."""
-    for number, (subject, entry) in enumerate(batch.items):
-        file = folder / _safe(str(subject.app.id)) / f"{_safe(f'{entry.id.kind}-{entry.id.name}')}.undry{number}.yaml"
+    for number, (checked, entry) in enumerate(batch.items):
+        file = folder / _safe(str(checked.app.id)) / f"{_safe(f'{entry.id.kind}-{entry.id.name}')}.undry{number}.yaml"
         file.parent.mkdir(exist_ok=True)
         file.write_text(dump(_as_judged(entry)), encoding="utf-8")
     return folder

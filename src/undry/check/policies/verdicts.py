@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from undry.check.findings import Severity
-from undry.golang.yaml_reader import YamlError, iter_documents
+from undry.golang.yaml.reader import YamlError, iter_documents
 from undry.model.objects import ResourceId, dig, text_at
 
 _REPORT_KINDS = ("ClusterPolicyReport", "PolicyReport", "ClusterReport", "Report")
@@ -78,9 +78,9 @@ def _policy_report(report: Any) -> Iterator[Verdict]:
         if severity := _POLICY_RESULTS.get(text_at(result, "result")):
             policy = "/".join(filter(None, (text_at(result, "policy"), text_at(result, "rule"))))
             # A report about one resource names it once, as its scope.
-            for subject in _items(result, "resources") or [report.get("scope")]:
-                group = text_at(subject, "apiVersion").rpartition("/")[0]
-                resource = ResourceId(group, *(text_at(subject, key) for key in ("kind", "namespace", "name")))
+            for checked in _items(result, "resources") or [report.get("scope")]:
+                group = text_at(checked, "apiVersion").rpartition("/")[0]
+                resource = ResourceId(group, *(text_at(checked, key) for key in ("kind", "namespace", "name")))
                 yield Verdict(severity, policy, text_at(result, "message"), resource=resource)
 
 

@@ -1,4 +1,4 @@
-"""The families of rules. Each is a module with `RULES` and `check(inspection)`."""
+"""The families of rules. Each is a module with `RULES` and `check(context)`."""
 
 from undry.check.findings import RENDER_FAILED, Rule
 from undry.check.rules import (

@@ -3,9 +3,9 @@
 import hashlib
 from collections import Counter
 
+from undry.check.checked_app import CheckedApp, Entry
+from undry.check.context import CheckContext
 from undry.check.findings import Rule
-from undry.check.inspection import Inspection
-from undry.check.subjects import Entry, Subject
 from undry.model.objects import is_secret
 from undry.model.secrets import split_hashed_name
 
@@ -15,48 +15,48 @@ DUPLICATE_RESOURCE = Rule("duplicate-resource", "warning", "An app renders the s
 RULES = (DUPLICATE_APP, SHARED_RESOURCE, DUPLICATE_RESOURCE)
 
 
-def check(inspection: Inspection) -> None:
-    _duplicate_apps(inspection)
-    for subject in inspection.subjects:
-        counts = Counter(entry.id for entry in subject.entries if entry.id.name)
-        for entry in {entry.id: entry for entry in subject.entries if counts[entry.id] > 1}.values():
+def check(context: CheckContext) -> None:
+    _duplicate_apps(context)
+    for checked in context.checked_apps:
+        counts = Counter(entry.id for entry in checked.entries if entry.id.name)
+        for entry in {entry.id: entry for entry in checked.entries if counts[entry.id] > 1}.values():
             message = f"is rendered {counts[entry.id]} times, and Argo CD keeps only the last"
-            inspection.add(DUPLICATE_RESOURCE, subject, message, entry)
-    if inspection.is_on(SHARED_RESOURCE):
-        _claim_resources(inspection)
+            context.add(DUPLICATE_RESOURCE, checked, message, entry)
+    if context.is_on(SHARED_RESOURCE):
+        _claim_resources(context)
 
 
-def _duplicate_apps(inspection: Inspection) -> None:
-    for subject in inspection.subjects:
-        if places := sorted(inspection.fleet.duplicates.get(subject.app.id, ())):
+def _duplicate_apps(context: CheckContext) -> None:
+    for checked in context.checked_apps:
+        if places := sorted(context.fleet.duplicates.get(checked.app.id, ())):
             message = f"is defined {len(places)} times: at {', '.join(map(str, places))}"
-            inspection.add(DUPLICATE_APP, subject, message, hint="rename or remove all but one", at=places[-1])
+            context.add(DUPLICATE_APP, checked, message, hint="rename or remove all but one", at=places[-1])
 
 
-def _claim_resources(inspection: Inspection) -> None:
+def _claim_resources(context: CheckContext) -> None:
     contested: set[str] = set()
     clusters = set()
-    for subject in inspection.subjects:
+    for checked in context.checked_apps:
         # A change is not to blame for a claim that it found, and looking for rivals means rendering other apps.
-        before = inspection.before(subject)
+        before = context.before(checked)
         old = _claims(before) if before else {}
-        for what, entry in _claims(subject).items():
+        for what, entry in _claims(checked).items():
             if what in old:
-                inspection.witness(what, subject)
+                context.witness(what, checked)
             else:
                 hint = "keep it in one app, or each sync will undo the other's"
-                inspection.claim(what, SHARED_RESOURCE, subject, "is also claimed by", entry, hint)
+                context.claim(what, SHARED_RESOURCE, checked, "is also claimed by", entry, hint)
                 contested.add(what)
-                clusters.add(subject.cluster_key)
-    for neighbour in inspection.neighbours(clusters):
+                clusters.add(checked.cluster_key)
+    for neighbour in context.neighbours(clusters):
         for what in contested.intersection(_claims(neighbour)):
-            inspection.witness(what, neighbour)
+            context.witness(what, neighbour)
 
 
-def _claims(subject: Subject) -> dict[str, Entry]:
+def _claims(checked: CheckedApp) -> dict[str, Entry]:
     """Hooks come and go, and Argo CD does not count them as shared either."""
-    lasting = (entry for entry in subject.entries if entry.id.name and not entry.is_hook)
-    return {_digest(subject.cluster_key, entry): entry for entry in lasting}
+    lasting = (entry for entry in checked.entries if entry.id.name and not entry.is_hook)
+    return {_digest(checked.cluster_key, entry): entry for entry in lasting}
 
 
 def _digest(cluster: str, entry: Entry) -> str:

@@ -4,8 +4,8 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 
+from undry.check.context import CheckContext
 from undry.check.findings import Rule
-from undry.check.inspection import Inspection
 from undry.fleet.app import App
 from undry.model.secrets import holds_secret_values
 from undry.sources.git import urls
@@ -19,28 +19,28 @@ _PATH_FIELD = ("spec", "sourceHydrator", "syncSource", "path")
 _Place = tuple[str, ...]
 
 
-def check(inspection: Inspection) -> None:
+def check(context: CheckContext) -> None:
     at: dict[_Place, list[App]] = defaultdict(list)
     below: dict[_Place, list[App]] = defaultdict(list)
-    for app in inspection.fleet.apps:
+    for app in context.fleet.apps:
         for place in _places(app):
             at[place].append(app)
             for outer in _above(place):
                 below[outer].append(app)
-    for subject in inspection.subjects:
-        for place in _places(subject.app):
+    for checked in context.checked_apps:
+        for place in _places(checked.app):
             around = [other for outer in _above(place) for other in at.get(outer, ())]
-            if others := sorted(str(it.id) for it in (*at[place], *below[place], *around) if it is not subject.app):
+            if others := sorted(str(it.id) for it in (*at[place], *below[place], *around) if it is not checked.app):
                 rest = f" and {len(others) - 1} more" if others[1:] else ""
                 message = (
                     f"path {'/'.join(place[2:]) or '.'!r} on branch {place[1]!r} overlaps that of {others[0]}{rest}"
                 )
-                inspection.add(OVERLAP, subject, message, path=_PATH_FIELD, hint="give each app a folder of its own")
-        if subject.app.application.spec.source_hydrator:
-            for entry in subject.entries:
+                context.add(OVERLAP, checked, message, path=_PATH_FIELD, hint="give each app a folder of its own")
+        if checked.app.application.spec.source_hydrator:
+            for entry in checked.entries:
                 if holds_secret_values([entry.value]):
                     hint = "use an operator such as External Secrets or Sealed Secrets"
-                    inspection.add(HYDRATED_SECRET, subject, "its values would be committed to git", entry, hint=hint)
+                    context.add(HYDRATED_SECRET, checked, "its values would be committed to git", entry, hint=hint)
 
 
 def _places(app: App) -> list[_Place]:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from undry.check.checked_app import Entry
+from undry.check.context import CheckContext
 from undry.check.findings import Rule
-from undry.check.inspection import Inspection
-from undry.check.subjects import Entry
 from undry.golang.selectors import is_label_key, is_label_value
-from undry.model.kinds import BUILT_IN_GROUPS
 from undry.model.objects import Object, dig, strings_at
+from undry.model.resources.kinds import BUILT_IN_GROUPS
 from undry.model.typed import FieldPath, format_path
 
 INVALID_METADATA = Rule("invalid-metadata", "error", "Kubernetes rejects this name, label or annotation.")
@@ -24,11 +24,11 @@ _FREE_GROUPS = ("apiregistration.k8s.io", "certificates.k8s.io", "rbac.authoriza
 _FREE_KINDS = ("CSIDriver", "Event", "IPAddress", "PodDisruptionBudget")
 
 
-def check(inspection: Inspection) -> None:
-    for subject in inspection.subjects:
-        for entry in subject.entries:
+def check(context: CheckContext) -> None:
+    for checked in context.checked_apps:
+        for entry in checked.entries:
             for path, complaint in _complaints(entry):
-                inspection.add(INVALID_METADATA, subject, f"{format_path(path)}: {complaint}", entry, path)
+                context.add(INVALID_METADATA, checked, f"{format_path(path)}: {complaint}", entry, path)
 
 
 def _complaints(entry: Entry) -> Iterator[tuple[FieldPath, str]]:

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from undry.check.context import CheckContext
 from undry.check.findings import Rule
-from undry.check.inspection import Inspection
 from undry.check.policies.folder import Batch, batches_without_repeats, write_folder, write_stream
 from undry.check.policies.verdicts import Verdict, read_conftest, read_policy_reports, read_sarif
-from undry.model.errors import InputError
+from undry.model.problems import InputError
 from undry.sources.process import Result, run
 
 CONFTEST = Rule("conftest", "error", "One of your Rego policies objects.")
@@ -19,56 +19,56 @@ RULES = (CONFTEST, KYVERNO, SCANNER)
 _LAST_LINES = 12
 
 
-def check(inspection: Inspection) -> None:
-    if not any(subject.entries for subject in inspection.subjects):
+def check(context: CheckContext) -> None:
+    if not any(checked.entries for checked in context.checked_apps):
         return
-    request, config = inspection.request, inspection.config
+    request, config = context.request, context.config
     for rule, judge, given, configured in (
         (CONFTEST, _conftest, request.conftest, config.conftest),
         (KYVERNO, _kyverno, request.kyverno, config.kyverno),
     ):
-        if (given or configured) and inspection.is_on(rule):
-            with inspection.reporting_errors():
-                if not given and not inspection.session.options.allow_exec:
+        if (given or configured) and context.is_on(rule):
+            with context.reporting_errors():
+                if not given and not context.session.options.allow_exec:
                     hint = f"pass --{rule.name} {configured[0]} or --allow-exec, since policies can reach the network"
                     raise InputError(f"the {rule.name} policies that undry.yaml names were not run", hint=hint)
-                judge(inspection, [inspection.files.copy(path) for path in given or configured])
-    for command in request.scanners if inspection.is_on(SCANNER) else ():
-        with inspection.reporting_errors():
-            _scan(inspection, command)
+                judge(context, [context.files.copy(path) for path in given or configured])
+    for command in request.scanners if context.is_on(SCANNER) else ():
+        with context.reporting_errors():
+            _scan(context, command)
 
 
-def _conftest(inspection: Inspection, policies: list[Path]) -> None:
-    batch = Batch(inspection.subjects)
-    folder = write_folder(batch, inspection.new_folder())
+def _conftest(context: CheckContext, policies: list[Path]) -> None:
+    batch = Batch(context.checked_apps)
+    folder = write_folder(batch, context.new_folder())
     options = [f"--policy={policy}" for policy in policies]
-    result = _run_apart(inspection, ["conftest", "test", "--all-namespaces", "--output=json", *options, folder])
+    result = _run_apart(context, ["conftest", "test", "--all-namespaces", "--output=json", *options, folder])
     verdicts = read_conftest(result.stdout)
     if verdicts is None or (result.code and not verdicts):
-        raise _failure(inspection, "conftest", result)
-    _report(inspection, CONFTEST, batch, verdicts)
+        raise _failure(context, "conftest", result)
+    _report(context, CONFTEST, batch, verdicts)
 
 
-def _kyverno(inspection: Inspection, policies: list[Path]) -> None:
+def _kyverno(context: CheckContext, policies: list[Path]) -> None:
     # Its report names resources and not files, so one run must not hold two of a name.
-    for batch in batches_without_repeats(inspection.subjects):
-        stream = write_stream(batch, inspection.new_folder())
-        result = _run_apart(inspection, ["kyverno", "apply", *policies, f"--resource={stream}", "--policy-report"])
+    for batch in batches_without_repeats(context.checked_apps):
+        stream = write_stream(batch, context.new_folder())
+        result = _run_apart(context, ["kyverno", "apply", *policies, f"--resource={stream}", "--policy-report"])
         verdicts = read_policy_reports(result.stdout)
         if result.code and not verdicts:
-            raise _failure(inspection, "kyverno", result)
+            raise _failure(context, "kyverno", result)
         if b"Invalid Policies:" in result.stdout:
-            raise _failure(inspection, "kyverno", result._replace(stdout=result.stdout.partition(b"apiVersion")[0]))
+            raise _failure(context, "kyverno", result._replace(stdout=result.stdout.partition(b"apiVersion")[0]))
         if b"Policies Skipped" in result.stdout:
-            inspection.notes.add("kyverno skipped policies that need variables; --scanner can pass it a values file")
+            context.notes.add("kyverno skipped policies that need variables; --scanner can pass it a values file")
         if verdicts is None:
-            inspection.notes.add("kyverno gave no report for some apps, as it does when no policy applies")
-        _report(inspection, KYVERNO, batch, verdicts or ())
+            context.notes.add("kyverno gave no report for some apps, as it does when no policy applies")
+        _report(context, KYVERNO, batch, verdicts or ())
 
 
-def _scan(inspection: Inspection, command: Sequence[str]) -> None:
-    batch = Batch(inspection.subjects)
-    folder = str(write_folder(batch, inspection.new_folder()))
+def _scan(context: CheckContext, command: Sequence[str]) -> None:
+    batch = Batch(context.checked_apps)
+    folder = str(write_folder(batch, context.new_folder()))
     words = [word.replace("{}", folder) for word in command]
     result = run(words if words != list(command) else [*command, folder])
     readings = (read(result.stdout) for read in (read_sarif, read_conftest, read_policy_reports))
@@ -78,28 +78,28 @@ def _scan(inspection: Inspection, command: Sequence[str]) -> None:
         name = Path(command[0]).name
         verdicts = [Verdict("error", name, batch.without_path(line), line) for line in lines if batch.by_file(line)]
     if result.code and not verdicts:
-        raise _failure(inspection, command[0], result)
-    _report(inspection, SCANNER, batch, verdicts or ())
+        raise _failure(context, command[0], result)
+    _report(context, SCANNER, batch, verdicts or ())
 
 
-def _run_apart(inspection: Inspection, args: Sequence[str | Path]) -> Result:
+def _run_apart(context: CheckContext, args: Sequence[str | Path]) -> Result:
     """Policies come from the repository and can read the environment, so they get none of the caller's."""
-    home = inspection.new_folder()
+    home = context.new_folder()
     return run(args, cwd=home, env={"PATH": os.environ.get("PATH", os.defpath), "HOME": str(home)})
 
 
-def _report(inspection: Inspection, rule: Rule, batch: Batch, verdicts: Iterable[Verdict]) -> None:
+def _report(context: CheckContext, rule: Rule, batch: Batch, verdicts: Iterable[Verdict]) -> None:
     for verdict in verdicts:
         message = batch.without_path(f"{verdict.policy}: {verdict.message}" if verdict.policy else verdict.message)
         found = batch.by_resource(verdict.resource) if verdict.resource else batch.by_file(verdict.file)
-        for subject, entry in found:
-            inspection.add(rule, subject, message, entry, severity=verdict.severity)
+        for checked, entry in found:
+            context.add(rule, checked, message, entry, severity=verdict.severity)
         if not found:
             about = f"{verdict.resource}: " if verdict.resource else ""
-            inspection.add(rule, None, about + message, severity=verdict.severity)
+            context.add(rule, None, about + message, severity=verdict.severity)
 
 
-def _failure(inspection: Inspection, program: str, result: Result) -> InputError:
-    output = inspection.scrub((result.stdout + result.stderr).decode(errors="replace"))
-    last_lines = "\n".join(inspection.files.with_original_paths(output).strip().splitlines()[-_LAST_LINES:])
+def _failure(context: CheckContext, program: str, result: Result) -> InputError:
+    output = context.scrub((result.stdout + result.stderr).decode(errors="replace"))
+    last_lines = "\n".join(context.files.with_original_paths(output).strip().splitlines()[-_LAST_LINES:])
     return InputError(f"{program} ended with status {result.code}, and gave no usable report:\n{last_lines}".strip())

@@ -1,11 +1,11 @@
 """Objects against the schemas of their kinds."""
 
+from undry.check.checked_app import CheckedApp, Entry
+from undry.check.context import CheckContext
 from undry.check.findings import Rule
-from undry.check.inspection import Inspection
 from undry.check.schemas.library import NotServed
 from undry.check.schemas.openapi import KindVersion
 from undry.check.schemas.removed import REMOVALS
-from undry.check.subjects import Entry, Subject
 from undry.model.objects import text_at
 from undry.model.typed import format_path
 
@@ -17,31 +17,31 @@ NO_SCHEMA = Rule("no-schema", "warning", "There is no schema for the kind.", on_
 RULES = (SCHEMA, UNKNOWN_FIELD, UNKNOWN_API, REMOVED_API, NO_SCHEMA)
 
 
-def check(inspection: Inspection) -> None:
+def check(context: CheckContext) -> None:
     # With these off, there is no reason to fetch schemas.
-    needs_schemas = any(inspection.is_on(rule) for rule in RULES if rule is not REMOVED_API)
-    for subject in inspection.subjects:
-        minor = inspection.kube_minor(subject)
-        for entry in subject.entries:
+    needs_schemas = any(context.is_on(rule) for rule in RULES if rule is not REMOVED_API)
+    for checked in context.checked_apps:
+        minor = context.kube_minor(checked)
+        for entry in checked.entries:
             kind = KindVersion(entry.id.group, text_at(entry.value, "apiVersion").rpartition("/")[2], entry.id.kind)
             removal = REMOVALS.get(kind)
             if not kind.version or not kind.kind:
-                inspection.add(SCHEMA, subject, f"{'apiVersion' if kind.kind else 'kind'}: is required", entry)
+                context.add(SCHEMA, checked, f"{'apiVersion' if kind.kind else 'kind'}: is required", entry)
             elif removal and removal.minor <= minor:
                 message = f"{kind} was removed in Kubernetes 1.{removal.minor}, and this app is for 1.{minor}"
-                inspection.add(REMOVED_API, subject, message, entry, ("apiVersion",), f"use {removal.replacement}")
+                context.add(REMOVED_API, checked, message, entry, ("apiVersion",), f"use {removal.replacement}")
             elif needs_schemas:
-                _validate(inspection, subject, entry, kind, minor)
+                _validate(context, checked, entry, kind, minor)
 
 
-def _validate(inspection: Inspection, subject: Subject, entry: Entry, kind: KindVersion, minor: int) -> None:
-    schema = inspection.library.find(subject.cluster_key, kind, minor)
+def _validate(context: CheckContext, checked: CheckedApp, entry: Entry, kind: KindVersion, minor: int) -> None:
+    schema = context.library.find(checked.cluster_key, kind, minor)
     if schema is None:
-        inspection.without_schema[str(kind)] += 1
-        inspection.add(NO_SCHEMA, subject, f"no schema for {kind}", entry, hint="supply its CRD with --schemas")
+        context.without_schema[str(kind)] += 1
+        context.add(NO_SCHEMA, checked, f"no schema for {kind}", entry, hint="supply its CRD with --schemas")
     elif isinstance(schema, NotServed):
-        inspection.add(UNKNOWN_API, subject, schema.message, entry, ("apiVersion",), schema.hint)
+        context.add(UNKNOWN_API, checked, schema.message, entry, ("apiVersion",), schema.hint)
     else:
         for path, message, hint, is_unknown_field in schema.violations(entry.value):
             rule = UNKNOWN_FIELD if is_unknown_field else SCHEMA
-            inspection.add(rule, subject, f"{format_path(path) or 'the object'}: {message}", entry, path, hint)
+            context.add(rule, checked, f"{format_path(path) or 'the object'}: {message}", entry, path, hint)

@@ -5,12 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 
+from undry.check.checked_app import CheckedApp, Entry, cluster_key
+from undry.check.context import CheckContext
 from undry.check.findings import Rule
-from undry.check.inspection import Inspection
-from undry.check.subjects import Entry, Subject, cluster_key
-from undry.model.cluster import IN_CLUSTER_SERVER, secret_fields
-from undry.model.errors import MissingInputError, Origin, UndryError
 from undry.model.objects import Object, Resource, group_kind, identify, is_secret, with_metadata
+from undry.model.problems import MissingInputError, Origin, UndryError
+from undry.model.resources.cluster import IN_CLUSTER_SERVER, secret_fields
 from undry.model.secrets import Masker, secret_values
 from undry.sources import kube
 from undry.sources.memo import Memo
@@ -21,36 +21,36 @@ RULES = (SERVER_DRY_RUN,)
 _PARALLEL_REQUESTS = 8
 
 
-def check(inspection: Inspection) -> None:
-    if not inspection.request.server_dry_run or not inspection.is_on(SERVER_DRY_RUN):
+def check(context: CheckContext) -> None:
+    if not context.request.server_dry_run or not context.is_on(SERVER_DRY_RUN):
         return
-    by_cluster: dict[str, list[Subject]] = {}
-    for subject in inspection.subjects:
-        by_cluster.setdefault(subject.cluster_key, []).append(subject)
-    for cluster, subjects in by_cluster.items():
-        with inspection.reporting_errors(), ExitStack() as stack:
-            client = stack.enter_context(kube.KubeClient(_connection(inspection, subjects[0])))
+    by_cluster: dict[str, list[CheckedApp]] = {}
+    for checked in context.checked_apps:
+        by_cluster.setdefault(checked.cluster_key, []).append(checked)
+    for cluster, checked_apps in by_cluster.items():
+        with context.reporting_errors(), ExitStack() as stack:
+            client = stack.enter_context(kube.KubeClient(_connection(context, checked_apps[0])))
             client.server_version()
             pool = ThreadPoolExecutor(_PARALLEL_REQUESTS)
             stack.callback(pool.shutdown, cancel_futures=True)
-            created = partial(Memo[set[str]]().get, (), partial(_created_namespaces, inspection, cluster))
-            items = [(subject, entry) for subject in subjects for entry in subject.entries]
-            answers = pool.map(partial(_ask, inspection, client, created), *zip(*items, strict=True)) if items else ()
-            for (subject, entry), refusal in zip(items, answers, strict=True):
+            created = partial(Memo[set[str]]().get, (), partial(_created_namespaces, context, cluster))
+            items = [(checked, entry) for checked in checked_apps for entry in checked.entries]
+            answers = pool.map(partial(_ask, context, client, created), *zip(*items, strict=True)) if items else ()
+            for (checked, entry), refusal in zip(items, answers, strict=True):
                 if refusal:
-                    inspection.add(SERVER_DRY_RUN, subject, refusal, entry)
+                    context.add(SERVER_DRY_RUN, checked, refusal, entry)
 
 
-def _connection(inspection: Inspection, subject: Subject) -> kube.Connection:
+def _connection(context: CheckContext, checked: CheckedApp) -> kube.Connection:
     """Only the caller's files say where to connect: `Cluster.secret` is never one from the repository."""
-    context, cluster = inspection.request.context, subject.cluster
-    secret = cluster.secret if cluster and cluster.server != IN_CLUSTER_SERVER and not context else None
+    kube_context, cluster = context.request.context, checked.cluster
+    secret = cluster.secret if cluster and cluster.server != IN_CLUSTER_SERVER and not kube_context else None
     if secret and secret_fields(Resource(secret, Origin("--clusters"))).get("config"):
         return kube.from_cluster_secret(secret, allow_exec=True)
     try:
-        return kube.from_kubeconfig(context)
+        return kube.from_kubeconfig(kube_context)
     except MissingInputError as no_kubeconfig:
-        if context:
+        if kube_context:
             raise
         try:
             return kube.from_service_account()
@@ -59,7 +59,7 @@ def _connection(inspection: Inspection, subject: Subject) -> kube.Connection:
 
 
 def _ask(
-    inspection: Inspection, client: kube.KubeClient, created: Callable[[], set[str]], subject: Subject, entry: Entry
+    context: CheckContext, client: kube.KubeClient, created: Callable[[], set[str]], checked: CheckedApp, entry: Entry
 ) -> str:
     """Why the object is refused, or nothing."""
     obj = _as_sent(entry)
@@ -67,9 +67,9 @@ def _ask(
         try:
             client.resource_of(obj)
         except kube.NotFoundError:
-            if not inspection.outputs.find_crd(subject.cluster_key, entry.id.group, entry.id.kind):
+            if not context.outputs.find_crd(checked.cluster_key, entry.id.group, entry.id.kind):
                 raise
-            inspection.notes.add(f"no dry run for {entry.id.kind}, since its CRD is not installed yet")
+            context.notes.add(f"no dry run for {entry.id.kind}, since its CRD is not installed yet")
             return ""
         try:
             client.dry_run(obj)
@@ -77,7 +77,7 @@ def _ask(
             if entry.id.namespace not in created():
                 raise
             stand_in = client.connection.namespace
-            inspection.notes.add(f"namespace {entry.id.namespace} does not exist yet, so {stand_in} stood in for it")
+            context.notes.add(f"namespace {entry.id.namespace} does not exist yet, so {stand_in} stood in for it")
             # A made-up name, since this namespace may have an object of the real one.
             client.dry_run(_unnamed(with_metadata(obj, namespace=stand_in)))
     except (kube.RejectedError, kube.NotFoundError, kube.ConflictError) as error:
@@ -85,15 +85,15 @@ def _ask(
     except kube.ForbiddenError as error:
         if not error.by_admission:
             raise
-        return "" if _awaits_service_account(inspection, subject, error) else _wording(error, obj)
+        return "" if _awaits_service_account(context, checked, error) else _wording(error, obj)
     return ""
 
 
-def _created_namespaces(inspection: Inspection, cluster: str) -> set[str]:
+def _created_namespaces(context: CheckContext, cluster: str) -> set[str]:
     """By any app on the cluster, so this is worked out only once a namespace turns out to be missing."""
-    apps = [app for app in inspection.fleet.apps if cluster_key(app) == cluster]
+    apps = [app for app in context.fleet.apps if cluster_key(app) == cluster]
     names = set()
-    for app, output in inspection.outputs.of(apps, "it may create a missing namespace"):
+    for app, output in context.outputs.of(apps, "it may create a missing namespace"):
         spec = app.application.spec
         if spec.sync_policy and "CreateNamespace=true" in spec.sync_policy.sync_options:
             names.add(spec.destination.namespace)
@@ -112,10 +112,10 @@ def _unnamed(obj: Object) -> Object:
     return with_metadata(obj, name=None, generateName=f"{str(name)[:40].rstrip('.-')}-") if name else obj
 
 
-def _awaits_service_account(inspection: Inspection, subject: Subject, error: UndryError) -> bool:
-    for entry in subject.entries:
+def _awaits_service_account(context: CheckContext, checked: CheckedApp, error: UndryError) -> bool:
+    for entry in checked.entries:
         if entry.id.kind == "ServiceAccount" and f'serviceaccount "{entry.id.name}" not found' in str(error):
-            inspection.notes.add(f"no dry run for the Pods of {entry.id}, which does not exist yet")
+            context.notes.add(f"no dry run for the Pods of {entry.id}, which does not exist yet")
             return True
     return False
 

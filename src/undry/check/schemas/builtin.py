@@ -17,7 +17,7 @@ from pathlib import Path
 import msgspec
 
 from undry.check.schemas.openapi import Definitions, without_descriptions
-from undry.model.errors import MissingInputError, Problem
+from undry.model.problems import MissingInputError, Problem
 from undry.sources.files import locked, write_atomically
 from undry.sources.memo import Memo
 from undry.sources.process import run

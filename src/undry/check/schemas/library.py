@@ -9,9 +9,9 @@ from undry.check.schemas.openapi import Definitions, KindVersion
 from undry.check.schemas.schema import Schema
 from undry.check.schemas.structure import Dialect
 from undry.check.schemas.supplied import Supplied
-from undry.model.errors import InputError, did_you_mean
-from undry.model.kinds import BUILT_IN_GROUPS, is_cluster_scoped
 from undry.model.objects import Resource, dig
+from undry.model.problems import InputError, did_you_mean
+from undry.model.resources.kinds import BUILT_IN_GROUPS, is_cluster_scoped
 from undry.sources.memo import Memo
 from undry.sources.session import Session
 

@@ -8,8 +8,8 @@ import jsonschema_rs
 
 from undry.check.schemas.structure import Dialect, Node, Structure, Violation
 from undry.check.schemas.translate import PATTERN_PREFIX, Translation
-from undry.model.errors import did_you_mean
 from undry.model.objects import Object, dig
+from undry.model.problems import did_you_mean
 from undry.model.typed import FieldPath
 
 _STRING = {"type": "string"}

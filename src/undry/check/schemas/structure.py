@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from undry.model.errors import did_you_mean
 from undry.model.objects import dig
+from undry.model.problems import did_you_mean
 from undry.model.typed import FieldPath
 
 Node = Mapping[str, Any]

@@ -9,10 +9,10 @@ from undry.check.schemas.openapi import Definitions, KindVersion
 from undry.check.schemas.saved import FORMAT_KEY, SavedSchemas
 from undry.check.schemas.schema import Schema
 from undry.check.schemas.structure import Dialect
-from undry.golang.yaml_reader import YamlError, iter_documents
-from undry.model.errors import InputError, Origin
-from undry.model.kinds import defined_kind
+from undry.golang.yaml.reader import YamlError, iter_documents
 from undry.model.objects import Resource, dig
+from undry.model.problems import InputError, Origin
+from undry.model.resources.kinds import defined_kind
 
 File = tuple[str, Callable[[], bytes]]
 """A path, and how to read it."""

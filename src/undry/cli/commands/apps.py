@@ -11,11 +11,11 @@ from undry.cli.console import show_error, show_warning
 from undry.cli.fleets import open_fleet, write_json_report
 from undry.cli.options import output_option, shared_options
 from undry.fleet import App, Fleet
-from undry.golang.yaml_writer import dump_all
-from undry.model.application import DEFAULT_INSTANCE, AppId
-from undry.model.errors import Problem
+from undry.golang.yaml.writer import dump_all
 from undry.model.objects import Object
 from undry.model.options import Options
+from undry.model.problems import Problem
+from undry.model.resources.application import DEFAULT_INSTANCE, AppId
 from undry.model.text import printable
 
 

@@ -9,7 +9,7 @@ import click
 
 from undry.cli.console import open_session
 from undry.cli.options import output_option, shared_options
-from undry.fleet.cache import RENDERS, prune
+from undry.fleet.execution.cache import RENDERS, prune
 from undry.model.options import Options
 
 # Only these are ever removed, whatever else --cache-dir holds.

@@ -10,12 +10,12 @@ import click
 
 from undry.cli.console import show_warning, with_progress
 from undry.cli.options import option, output_option, shared_options
-from undry.model.errors import UndryError
 from undry.model.options import Options
+from undry.model.problems import UndryError
 
 if TYPE_CHECKING:
+    from undry.check.context import CheckRequest
     from undry.check.findings import Severity
-    from undry.check.inspection import CheckRequest
     from undry.check.report import Report
 
 _PATH = click.Path(path_type=Path)
@@ -76,7 +76,7 @@ def command(
       undry check --changed --conftest policy/ -o github
       undry check --report shard-1.json --report shard-2.json
     """
-    from undry.check.inspection import CheckRequest
+    from undry.check.context import CheckRequest
     from undry.check.report import failure_report, merge, parse_report
 
     request = CheckRequest(**asked)  # type: ignore[arg-type]
@@ -105,7 +105,7 @@ def _check(
     from undry.fleet.changes import load_base
 
     with open_fleet(options, paths) as (fleet, _):
-        earlier = load_base(fleet.session, fleet.viewpoint, base, paths) if changed else None
+        earlier = load_base(fleet.session, fleet.view, base, paths) if changed else None
         report, warnings = check_fleet(fleet, request, base=earlier, progress=with_progress)
         for app, warning in warnings:
             show_warning(warning, app)

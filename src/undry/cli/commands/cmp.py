@@ -9,8 +9,8 @@ import msgspec
 
 from undry.cli.console import open_session, show_error, show_warning
 from undry.cli.options import shared_options
-from undry.fleet.sidecar import render_as_plugin
-from undry.golang.yaml_writer import dump_all
+from undry.fleet.sidecar.render import render_as_plugin
+from undry.golang.yaml.writer import dump_all
 from undry.model.options import Options
 
 

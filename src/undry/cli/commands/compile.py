@@ -7,12 +7,12 @@ import click
 
 from undry.cli.console import open_session, show_error, show_warning
 from undry.cli.options import option, output_option, shared_options
-from undry.compile.terraform import as_terraform
+from undry.compile.output.terraform import as_terraform
 from undry.fleet.compiling import Compilation, Style, compile_resources
-from undry.golang.yaml_writer import dump_all
-from undry.model.errors import UndryError
+from undry.golang.yaml.writer import dump_all
 from undry.model.options import Options
-from undry.sources.viewpoint import Viewpoint
+from undry.model.problems import UndryError
+from undry.sources.repo_view import RepoView
 
 
 @click.command()
@@ -39,7 +39,7 @@ def command(
     style = Style(plugin=for_plugin, typed=typed or output == "terraform", allow_secrets=allow_secrets)
     with open_session(options) as session:
         try:
-            result = compile_resources(Viewpoint.preview(session), paths, style)
+            result = compile_resources(RepoView.preview(session), paths, style)
         except UndryError as error:
             result = Compilation(errors=[error.problem])
     for warning in result.warnings:

@@ -11,8 +11,8 @@ import click
 
 from undry.cli.options import F, option, parse_size, shared_options
 from undry.controller.config import ControllerConfig
-from undry.model.errors import MissingInputError
 from undry.model.options import Options
+from undry.model.problems import MissingInputError
 
 _DEFAULTS = ControllerConfig()
 _SECRET_VARIABLE = "UNDRY_WEBHOOK_SECRET"

@@ -6,14 +6,14 @@ from pathlib import Path
 import click
 
 from undry.cli.console import open_session, show_warning
-from undry.compile.crds import application_values_crd
-from undry.compile.schemaless import typed_crd
-from undry.fleet.documents import Documents
-from undry.golang.yaml_writer import dump_all
-from undry.model.errors import InputError, Problem
-from undry.model.kinds import defined_kind
+from undry.compile.output.crds import application_values_crd
+from undry.compile.output.schemaless import typed_crd
+from undry.fleet.discovery.documents import Documents
+from undry.golang.yaml.writer import dump_all
 from undry.model.objects import ARGO_GROUP, Object
 from undry.model.options import Options
+from undry.model.problems import InputError, Problem
+from undry.model.resources.kinds import defined_kind
 
 _FILE = click.Path(path_type=Path, exists=True, dir_okay=False, allow_dash=True)
 

@@ -13,9 +13,9 @@ from undry.diff.formats import FORMATS, format_report
 from undry.diff.formats.markdown import format_markdown
 from undry.diff.outline import Outline
 from undry.diff.report import Report, ReportedProblem, merge_reports, read_report
-from undry.model.application import AppId
-from undry.model.errors import InputError, Problem, UndryError, did_you_mean
 from undry.model.options import Options
+from undry.model.problems import InputError, Problem, UndryError, did_you_mean
+from undry.model.resources.application import AppId
 from undry.sources.session import Session
 
 _FILE = click.Path(path_type=Path, exists=True, dir_okay=False, allow_dash=True)
@@ -86,11 +86,11 @@ def _compare(session: Session, base_name: str | None) -> Report:
     from undry.diff.fleets import compare_fleets
     from undry.fleet import load_fleet
     from undry.fleet.changes import load_base, pair_apps
-    from undry.sources.viewpoint import Viewpoint
+    from undry.sources.repo_view import RepoView
 
-    viewpoint, options = Viewpoint.preview(session), session.options
-    base = load_base(session, viewpoint, base_name)
-    head = load_fleet(session, viewpoint)
+    view, options = RepoView.preview(session), session.options
+    base = load_base(session, view, base_name)
+    head = load_fleet(session, view)
     names = [app.id.name for fleet in (head, base) for app in fleet.apps]
     if not names and not head.errors:
         show_warning(Problem("no Application was found", hint="name the roots in undry.yaml; `undry init` finds them"))
@@ -102,8 +102,8 @@ def _compare(session: Session, base_name: str | None) -> Report:
     for app_id in (AppId(*app.identity) for app in report.apps):
         if new := head.by_id.get(app_id):
             _show_new_warnings(base.by_id[app_id].warnings if app_id in base.by_id else [], new.warnings, app_id)
-    branch = (base_name or "").removeprefix(f"{viewpoint.repository.main_remote}/")
-    if (viewpoint.repository, f"refs/heads/{branch}") in viewpoint.followed:
+    branch = (base_name or "").removeprefix(f"{view.repository.main_remote}/")
+    if (view.repository, f"refs/heads/{branch}") in view.followed:
         message = f"some apps follow the branch {branch}, so edits to their files are not previewed"
         show_warning(Problem(message, hint="only HEAD and the default branch stand for the revision being compared"))
     return report

@@ -9,12 +9,12 @@ from undry.cli import hydration
 from undry.cli.console import with_progress
 from undry.cli.fleets import explain_absences
 from undry.cli.options import option, output_option, shared_options
-from undry.hydrate.bundle import save_bundle
-from undry.hydrate.policy import Policy
-from undry.hydrate.reviews import Reviews
+from undry.hydrate.planning.policy import Policy
+from undry.hydrate.planning.reviews import Reviews
+from undry.hydrate.publishing.bundle import save_bundle
 from undry.hydrate.run import Hydration
-from undry.model.errors import Problem
 from undry.model.options import Options
+from undry.model.problems import Problem
 
 
 class _Command(click.Command):
@@ -88,11 +88,11 @@ def command(
             reviews=Reviews.read(expect) if expect else None,
         )
         run = Hydration(session, policy, paths, dry_branch, with_progress)
-        fleet = run.survey.fleet
+        fleet = run.scope.fleet
         explain_absences(fleet, named=bool(paths))
-        if run.survey.selected and not any(app.hydration for app in run.survey.selected):
+        if run.scope.selected and not any(app.hydration for app in run.scope.selected):
             hint = "give an Application a sourceHydrator, or add a rule under `hydrate` in undry.yaml, and push that"
-            fleet.warnings.append(Problem(f"no app is hydrated at {run.survey.viewpoint.commit[:7]}", hint=hint))
+            fleet.warnings.append(Problem(f"no app is hydrated at {run.scope.view.commit[:7]}", hint=hint))
         plan = run.push() if push else run.plan()
         if pr:
             plan = hydration.with_pull_requests(session, plan, forge, forge_url)

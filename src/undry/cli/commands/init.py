@@ -9,14 +9,14 @@ import msgspec
 from undry.cli.console import open_session, with_progress
 from undry.cli.options import option, output_option, shared_options
 from undry.fleet import App, Fleet, load_fleet
-from undry.fleet.proposal import propose
-from undry.fleet.survey import survey
-from undry.model.config import CONFIG_FILE
-from undry.model.errors import InputError, Problem
+from undry.fleet.init.inference import infer_config
+from undry.fleet.init.proposal import propose
+from undry.model.config.file import CONFIG_FILE
 from undry.model.options import Options
+from undry.model.problems import InputError, Problem
 from undry.model.text import printable
 from undry.sources.files import write_atomically
-from undry.sources.viewpoint import Viewpoint
+from undry.sources.repo_view import RepoView
 
 _MOST_WARNINGS = 10
 
@@ -40,15 +40,15 @@ def command(options: Options, force: bool, dry_run: bool, output: str) -> None:
     with open_session(msgspec.structs.replace(options, instance=None, recurse=True)) as session:
         if not (work_tree := session.checkout.work_tree):
             raise InputError("a bare repository has no place for undry.yaml", hint="run this in a work tree")
-        viewpoint, file = Viewpoint.preview(session), work_tree / CONFIG_FILE
+        view, file = RepoView.preview(session), work_tree / CONFIG_FILE
         text = None
         if force or dry_run or not (file.exists() or file.is_symlink()):
-            found = survey(viewpoint)
+            found = infer_config(view)
             text, fleet = propose(found), found.fleet
             if not dry_run:
                 write_atomically(file, text.encode())
         else:
-            fleet = load_fleet(session, viewpoint)
+            fleet = load_fleet(session, view)
         apps = fleet.selected()
         problems = {app: it.problem for app, it in with_progress(fleet.render_many(apps), len(apps))}
     if output == "json":

@@ -10,12 +10,12 @@ from undry.cli.console import open_session, show_error, show_warning
 from undry.cli.options import option, output_option, shared_options
 from undry.fleet.locking import LockPlan, plan_lock
 from undry.golang.json_writer import marshal
-from undry.model.errors import InputError, Problem, UndryError
 from undry.model.lock import LOCK_FILE, Change, format_lock
 from undry.model.options import Options
+from undry.model.problems import InputError, Problem, UndryError
 from undry.model.text import printable
 from undry.sources.files import write_atomically
-from undry.sources.viewpoint import Viewpoint
+from undry.sources.repo_view import RepoView
 
 _WIDTH = 100
 
@@ -41,14 +41,14 @@ def command(options: Options, paths: tuple[str, ...], output: str, update: tuple
     """
     # A missing pin is what this command is for, also where UNDRY_LOCKED is set.
     with open_session(msgspec.structs.replace(options, locked=False)) as session:
-        viewpoint = Viewpoint.preview(session)
-        root = viewpoint.repository.work_tree
-        if not check and not (root and viewpoint.is_working_tree):
+        view = RepoView.preview(session)
+        root = view.repository.work_tree
+        if not check and not (root and view.is_working_tree):
             raise InputError(f"{LOCK_FILE} is written in the working tree", hint="leave out --rev, or add --check")
-        if not check and root and (root / LOCK_FILE).exists() and viewpoint.tree.read(LOCK_FILE) is None:
+        if not check and root and (root / LOCK_FILE).exists() and view.tree.read(LOCK_FILE) is None:
             raise InputError(f"git ignores {LOCK_FILE}, so it has no effect", hint="take it out of .gitignore")
         try:
-            plan = plan_lock(viewpoint, paths, update or (("*",) if check else ()))
+            plan = plan_lock(view, paths, update or (("*",) if check else ()))
         except UndryError as error:
             if output == "json":
                 click.echo(json.dumps({"pins": [], "unchecked": [], "errors": [error.problem.as_json()]}))

@@ -7,9 +7,9 @@ import click
 from undry.cli import hydration
 from undry.cli.options import option, output_option, shared_options
 from undry.hydrate.blobs import Blobs
-from undry.hydrate.bundle import load_bundle
-from undry.hydrate.push import push_plan
-from undry.hydrate.vetting import vet_bundle
+from undry.hydrate.publishing.bundle import load_bundle
+from undry.hydrate.publishing.push import push_plan
+from undry.hydrate.publishing.validation import validate_bundle
 from undry.model.options import Options
 
 
@@ -44,7 +44,7 @@ def command(
         hydration.open_servers(options, remote, empty=empty, tokens=push_token, creds=push_creds) as session,
         Blobs(session.scratch) as blobs,
     ):
-        plan = push_plan(session, vet_bundle(session, load_bundle(file, blobs), branches), blobs)
+        plan = push_plan(session, validate_bundle(session, load_bundle(file, blobs), branches), blobs)
         if pr:
             plan = hydration.with_pull_requests(session, plan, forge, forge_url)
         return hydration.show_plan(plan, output)

@@ -11,10 +11,10 @@ from undry.cli.console import show_error, show_warning, with_progress
 from undry.cli.fleets import open_fleet, write_json_report
 from undry.cli.options import option, output_option, shared_options
 from undry.fleet import App, Fleet, Output
-from undry.golang.yaml_writer import dump_all
-from undry.model.application import DEFAULT_INSTANCE
-from undry.model.errors import Problem
+from undry.golang.yaml.writer import dump_all
 from undry.model.options import Options
+from undry.model.problems import Problem
+from undry.model.resources.application import DEFAULT_INSTANCE
 from undry.model.text import printable
 from undry.render.applied import as_applied
 from undry.sources.files import write_atomically

@@ -9,11 +9,11 @@ from undry.cli import hydration
 from undry.cli.console import show_error, show_warning
 from undry.cli.fleets import explain_absences
 from undry.cli.options import output_option, shared_options
-from undry.hydrate.dry import DryViewpoint
-from undry.hydrate.run import survey_fleet
-from undry.hydrate.status import AppStatus, BranchStatus, Position, read_status
-from undry.model.application import AppId
+from undry.hydrate.inspect.status import AppStatus, BranchStatus, Position, read_status
+from undry.hydrate.remote.dry import DryRepoView
+from undry.hydrate.run import load_scope
 from undry.model.options import Options
+from undry.model.resources.application import AppId
 
 
 @click.command()
@@ -33,10 +33,10 @@ def command(options: Options, paths: tuple[str, ...], output: str, dry_branch: s
       undry status --app 'shop-*' -o json
     """
     with hydration.open_servers(options, remote, empty={"branches": []} if output == "json" else None) as session:
-        survey = survey_fleet(DryViewpoint.current(session, dry_branch, may_be_empty=bool(paths)), paths)
-        explain_absences(survey.fleet, named=bool(paths))
-        branches, errors = read_status(survey), survey.failures
-    for warning in survey.fleet.warnings:
+        scope = load_scope(DryRepoView.current(session, dry_branch, may_be_empty=bool(paths)), paths)
+        explain_absences(scope.fleet, named=bool(paths))
+        branches, errors = read_status(scope), scope.failures
+    for warning in scope.fleet.warnings:
         show_warning(warning)
     if output == "json":
         hydration.write_json({"branches": [*map(_as_json, branches)], "errors": [it.as_json() for it in errors]})

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from undry.cli import hydration
 from undry.cli.console import show_error
 from undry.cli.options import option, output_option, shared_options
+from undry.hydrate.inspect.verify import Verdict, Verification
 from undry.hydrate.report import app_id
-from undry.hydrate.verify import Verdict, Verification
 from undry.model.options import Options
 
 _WORDS = {"ok": "as rendered", "different": "different", "varies": "varying between renders", "failed": "failed"}

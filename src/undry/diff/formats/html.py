@@ -11,7 +11,7 @@ from string import Template
 
 from undry.diff.outline import Outline, describe_image
 from undry.diff.report import Report
-from undry.model.application import DEFAULT_INSTANCE
+from undry.model.resources.application import DEFAULT_INSTANCE
 from undry.model.text import printable
 
 

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from undry.diff.fields import ABSENT, changed_fields, format_path
 from undry.diff.report import Risk
 from undry.diff.risks.removal import has_finalizer
+from undry.model.fields import ABSENT, changed_fields, format_path
 from undry.model.objects import Object, dig
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from undry.diff.fields import changed_fields, format_path
 from undry.diff.pairing import Pair
 from undry.diff.report import Risk
 from undry.diff.risks.application import spec_edits
+from undry.model.fields import changed_fields, format_path
 from undry.model.objects import dig
 
 _SETTINGS = {"argocd-cm", "argocd-rbac-cm", "argocd-cmd-params-cm", "argocd-secret"}

@@ -9,14 +9,7 @@ from undry.golang.sprig.documents import to_json
 from undry.golang.sprig.letter_case import to_lower
 from undry.golang.template.budget import Budget
 from undry.golang.template.errors import FunctionError
-from undry.golang.template.values import (
-    Function,
-    Structure,
-    to_bytes,
-    type_name,
-    weigh,
-    with_floats,
-)
+from undry.golang.template.values import Function, Structure, to_bytes, type_name, weigh, with_floats
 
 _NOT_IN_NAMES = re.compile(r"[^-a-z0-9.]")
 _NOT_IN_SLUGS = re.compile(r"[^a-z0-9_]+")
@@ -58,7 +51,7 @@ def _slugify(*arguments: Any) -> str:
 
 
 def _to_yaml(budget: Budget, value: Any) -> str:
-    from undry.golang.yaml_writer import dump_kubernetes
+    from undry.golang.yaml.writer import dump_kubernetes
 
     # sigs.k8s.io/yaml goes by way of JSON, and refuses what JSON refuses.
     data = to_json(budget, value).value
@@ -66,7 +59,7 @@ def _to_yaml(budget: Budget, value: Any) -> str:
 
 
 def _from_yaml(kind: type, budget: Budget, text: str) -> Any:
-    from undry.golang.yaml_reader import YamlError, load
+    from undry.golang.yaml.reader import YamlError, load
 
     # Reading YAML costs about as much as evaluating expressions of the same length.
     budget.spend(len(text) // 8)

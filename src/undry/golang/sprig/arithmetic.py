@@ -12,8 +12,8 @@ from undry.golang.numbers import MAX_INT64, MIN_INT64
 from undry.golang.sprig.text import to_string
 from undry.golang.template.budget import Budget
 from undry.golang.template.errors import FunctionError
-from undry.golang.template.literals import parse_float, parse_int
 from undry.golang.template.printing import format_value
+from undry.golang.template.syntax.literals import parse_float, parse_int
 from undry.golang.template.values import Function, Int64, IntList, wrap_int64
 
 _ZERO_FRACTION = re.compile(r"\.0+\Z")

@@ -7,7 +7,7 @@ from typing import ClassVar
 from undry.golang.numbers import MAX_INT64, MIN_INT64
 from undry.golang.sprig.arithmetic import quotient
 from undry.golang.template.errors import FunctionError
-from undry.golang.template.literals import quote
+from undry.golang.template.syntax.literals import quote
 from undry.golang.template.values import Function, GoObject, Int64
 
 SECOND = 10**9

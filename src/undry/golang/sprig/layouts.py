@@ -5,7 +5,7 @@ import re
 from undry.golang.sprig.calendar import MONTHS, UNIVERSAL, WEEKDAYS, Clock, FixedZone, read_clock, seconds_at_midnight
 from undry.golang.sprig.durations import SECOND
 from undry.golang.template.errors import FunctionError
-from undry.golang.template.literals import quote
+from undry.golang.template.syntax.literals import quote
 
 _ELEMENT = re.compile(
     r"(January|Jan(?![a-z])|Monday|Mon(?![a-z])|MST|0[1-6]|002|15|2006|__2|_2(?!006)|[1-5]|PM|pm"

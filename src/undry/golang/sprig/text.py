@@ -5,18 +5,9 @@ from typing import Any
 
 from undry.golang.template.budget import Budget
 from undry.golang.template.errors import FunctionError
-from undry.golang.template.literals import quote
 from undry.golang.template.printing import format_value
-from undry.golang.template.values import (
-    Function,
-    Quoted,
-    StringList,
-    StringMap,
-    Structure,
-    from_bytes,
-    to_bytes,
-    weigh,
-)
+from undry.golang.template.syntax.literals import quote
+from undry.golang.template.values import Function, Quoted, StringList, StringMap, Structure, from_bytes, to_bytes, weigh
 
 # unicode.IsSpace. Python's own idea of a space also takes in U+001C to U+001F.
 SPACES = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))

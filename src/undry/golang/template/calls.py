@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from undry.golang.template import nodes
 from undry.golang.template.budget import Budget
 from undry.golang.template.errors import FunctionError, TemplateError
+from undry.golang.template.syntax import nodes
 from undry.golang.template.values import Function, NilMap, from_bytes, to_bytes, type_name
 
 # A null read from a map or list. Go treats it more strictly than a missing value (None) until a pipeline unwraps it.

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from undry.golang.template import nodes
 from undry.golang.template.budget import Budget
 from undry.golang.template.calls import NULL, checker, convert_constant, invoke, parameter_kinds
 from undry.golang.template.errors import TemplateError
-from undry.golang.template.literals import quote
 from undry.golang.template.scope import Scope
+from undry.golang.template.syntax import nodes
+from undry.golang.template.syntax.literals import quote
 from undry.golang.template.values import Function, GoObject, StringMap, type_name
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from undry.golang.template import nodes
 from undry.golang.template.budget import Budget
 from undry.golang.template.calls import NULL
 from undry.golang.template.errors import TemplateError
 from undry.golang.template.expressions import ExpressionCompiler, Frame, Piece
-from undry.golang.template.literals import quote
 from undry.golang.template.printing import format_value
+from undry.golang.template.syntax import nodes
+from undry.golang.template.syntax.literals import quote
 from undry.golang.template.values import Function, GoObject, byte_length, weigh
 
 # Returns "break" or "continue" while one is on its way to its loop.

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
 from undry.golang.json_writer import marshal
-from undry.golang.template import nodes
 from undry.golang.template.budget import Budget
 from undry.golang.template.builtins import BUILTINS
 from undry.golang.template.errors import TemplateError, TemplateLimitError
 from undry.golang.template.expressions import Piece
-from undry.golang.template.parser import Parser
 from undry.golang.template.statements import Program, compile_program
+from undry.golang.template.syntax import nodes
+from undry.golang.template.syntax.parser import Parser
 from undry.golang.template.values import Function, deep_copy, plain, valid_text
 
 _MISSING_KEY = {f"missingkey={mode}": mode for mode in ("default", "invalid", "zero", "error")}

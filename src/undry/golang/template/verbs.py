@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from undry.golang.template.budget import Budget
-from undry.golang.template.literals import quote
+from undry.golang.template.syntax.literals import quote
 from undry.golang.template.values import GoObject, Nil, Uint8, Uint64, to_bytes, type_name, valid_text
 
 _BASES = {"v": "d", "d": "d", "b": "b", "o": "o", "O": "o", "x": "x", "X": "X"}

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 from urllib.parse import quote, urlencode
 
-from undry.model.errors import InputError, MissingInputError, TemporaryError, UndryError
 from undry.model.objects import Object
-from undry.sources.credentials import Credentials
-from undry.sources.http import Http, Response
-from undry.sources.urls import host_of, public_url
+from undry.model.problems import InputError, MissingInputError, TemporaryError, UndryError
+from undry.sources.auth.credentials import Credentials
+from undry.sources.web.http import Http, Response
+from undry.sources.web.urls import host_of, public_url
 
 if TYPE_CHECKING:
     from undry.sources.session import Session

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote
 
-from undry.model.errors import InputError, MissingInputError
 from undry.model.objects import Object, dig
+from undry.model.problems import InputError, MissingInputError
 from undry.sources.forge.client import FORGES, Forge, segment
 
 if TYPE_CHECKING:

@@ -5,12 +5,12 @@ import re
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
-from undry.model.errors import InputError, MissingInputError, UndryError
 from undry.model.objects import Object, dig, text_at
+from undry.model.problems import InputError, MissingInputError, UndryError
 from undry.sources.forge.client import FORGES, Forge, NotFoundError, UnprocessableError, segment
 from undry.sources.forge.comments import SIZE_LIMITS
 from undry.sources.git.urls import without_password
-from undry.sources.urls import host_of
+from undry.sources.web.urls import host_of
 
 if TYPE_CHECKING:
     from undry.sources.session import Session

@@ -6,12 +6,12 @@ import shlex
 import sys
 from urllib.parse import unquote, urlsplit
 
-from undry.model.errors import InputError
-from undry.sources.credential_stores import Login
-from undry.sources.credentials import Credentials
+from undry.model.problems import InputError
+from undry.sources.auth.credentials import Credentials
+from undry.sources.auth.stores import Login
 from undry.sources.git.urls import without_password
 from undry.sources.session import Session
-from undry.sources.urls import host_of
+from undry.sources.web.urls import host_of
 
 _NETWORK_URL = re.compile(r"(https?|ssh|git)://[^-/\s][^\s]*|([\w.-]+@)?\w[\w.-]*:(?![:-]|//)[^\s]+", re.IGNORECASE)
 _SCP_WITH_SLASH = re.compile(r"^([\w.-]+@[\w.-]+)/")

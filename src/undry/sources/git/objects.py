@@ -6,8 +6,8 @@ import subprocess
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 
-from undry.model.errors import InputError, MissingInputError, UndryError
 from undry.model.limits import LimitError, Limits
+from undry.model.problems import InputError, MissingInputError, UndryError
 from undry.sources.tree import EXECUTABLE, FILE, FOLDER, LINK, SUBMODULE, Entry
 
 # A batch of requests must fit the smallest pipe, or both sides would wait for each other.

@@ -9,10 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from undry.model.errors import MissingInputError, TemporaryError, UndryError
+from undry.model.problems import MissingInputError, TemporaryError, UndryError
 from undry.sources import process
-from undry.sources.credentials import CREDENTIALS_HINT, Credentials
-from undry.sources.downloads import not_cached
+from undry.sources.auth.credentials import CREDENTIALS_HINT, Credentials
 from undry.sources.files import locked
 from undry.sources.git import urls
 from undry.sources.git.access import git_access, git_url
@@ -20,6 +19,7 @@ from undry.sources.git.repository import SAFE_GIT, GitError, Repository, git_env
 from undry.sources.git.revisions import FULL_SHA, HEADS, TAGS
 from undry.sources.memo import Memo
 from undry.sources.session import Session
+from undry.sources.web.downloads import not_cached
 
 # A new layout gets a new folder.
 FOLDER = "git/v1"

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
-from undry.model.errors import InputError, MissingInputError
 from undry.model.limits import Limits
+from undry.model.problems import InputError, MissingInputError
 from undry.sources import process
 from undry.sources.git.objects import ObjectStore
 from undry.sources.memo import Memo

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from undry.golang.semver import SemverError, max_satisfying, parse_version
-from undry.model.errors import MissingInputError, did_you_mean
+from undry.model.problems import MissingInputError, did_you_mean
 from undry.sources.git.repository import Repository
 
 HEADS, TAGS = "refs/heads/", "refs/tags/"

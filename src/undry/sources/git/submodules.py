@@ -5,7 +5,7 @@ import posixpath
 import re
 from functools import partial
 
-from undry.model.errors import InputError, Origin
+from undry.model.problems import InputError, Origin
 from undry.sources.git.repository import Repository
 from undry.sources.session import Session
 from undry.sources.tree import Tree

@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 import msgspec
 
-from undry.model.errors import InputError, UndryError
 from undry.model.objects import Object
+from undry.model.problems import InputError, UndryError
 from undry.sources.kube.connection import Connection
 from undry.sources.kube.errors import ConflictError, ForbiddenError, NotFoundError, RejectedError, UnreachableError
 from undry.sources.kube.login import Login, log_in

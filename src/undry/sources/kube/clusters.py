@@ -3,11 +3,11 @@
 import os
 from collections.abc import Callable
 
-from undry.model.application import Application, Destination
-from undry.model.cluster import IN_CLUSTER_NAME, SECRET_TYPE_LABEL, Cluster, cluster_from_secret
-from undry.model.errors import MissingInputError, Origin, Problem, UndryError
 from undry.model.objects import Resource
-from undry.sources.context import Context
+from undry.model.problems import MissingInputError, Origin, Problem, UndryError
+from undry.model.resources.application import Application, Destination
+from undry.model.resources.cluster import IN_CLUSTER_NAME, SECRET_TYPE_LABEL, Cluster, cluster_from_secret
+from undry.sources.context import InstanceContext
 from undry.sources.kube.client import KubeClient
 from undry.sources.kube.connection import (
     Connection,
@@ -39,19 +39,19 @@ class Clusters:
         self._registered: Memo[list[Cluster]] = Memo()
         # For a server that renders other people's apps: the reader of an app's destination. It replaces --live, and
         # is asked only for an app whose AppProject is in the catalog and sets allowLiveParameters.
-        self.reader_for_app: Callable[[Application, Context], Reader | None] | None = None
+        self.reader_for_app: Callable[[Application, InstanceContext], Reader | None] | None = None
 
     def close(self) -> None:
         for reader in self._live.values():
             reader.client.close()
 
-    def files(self, destination: Destination, context: Context) -> FileReader | None:
+    def files(self, destination: Destination, context: InstanceContext) -> FileReader | None:
         """What `--resources` gives for a cluster."""
         names = _names(destination, context) | {""}
         paths = [path for cluster, path in self._session.options.resources if cluster.rstrip("/") in names]
         return self._files.get(tuple(paths), lambda: FileReader(self._session, paths)) if paths else None
 
-    def live(self, destination: Destination, context: Context) -> LiveReader:
+    def live(self, destination: Destination, context: InstanceContext) -> LiveReader:
         """Raises NoRouteError if there is no way to it."""
         cluster = context.catalog.cluster_for(destination) or Cluster(name=destination.name, server=destination.server)
         key = (context.instance.name, context.catalog.namespace, cluster.name, cluster.server)
@@ -61,7 +61,7 @@ class Clusters:
             lambda: LiveReader(KubeClient(route, timeout=_TIMEOUT_SECONDS)),
         )
 
-    def _route(self, cluster: Cluster, destination: Destination, context: Context) -> Connection:
+    def _route(self, cluster: Cluster, destination: Destination, context: InstanceContext) -> Connection:
         names = _names(destination, context)
         for name, kube_context in self._session.options.kube_contexts:
             if name.rstrip("/") in names:
@@ -78,11 +78,11 @@ class Clusters:
             return from_kubeconfig(same_server[0])
         return self._through_argocd(cluster, context)
 
-    def _home(self, context: Context) -> Connection:
+    def _home(self, context: InstanceContext) -> Connection:
         if not kubeconfig_servers() and os.environ.get("KUBERNETES_SERVICE_HOST"):
             return from_service_account()
         hint = f"name its context with --kube-context {context.cluster_label(HOME)}=CONTEXT"
-        if len(context.viewpoint.config.all_instances()) > 1:
+        if len(context.view.config.all_instances()) > 1:
             raise NoRouteError(f"cannot tell which cluster instance {context.instance.name!r} runs in", hint=hint)
         try:
             connection = from_kubeconfig()
@@ -91,7 +91,7 @@ class Clusters:
         self._session.report(Problem(f"taking the current context, {connection.name!r}, for Argo CD's own cluster"))
         return connection
 
-    def _through_argocd(self, wanted: Cluster, context: Context) -> Connection:
+    def _through_argocd(self, wanted: Cluster, context: InstanceContext) -> Connection:
         """With the credentials that Argo CD itself has."""
         label, why = wanted.name or wanted.server, ""
         try:
@@ -110,13 +110,13 @@ class Clusters:
         hint = f"pass --kube-context {label}=CONTEXT, or its cluster Secret with --clusters FILE"
         raise NoRouteError(f"no kubeconfig context or cluster Secret leads to cluster {label!r}{why}", hint=hint)
 
-    def _list(self, context: Context) -> list[Cluster]:
+    def _list(self, context: InstanceContext) -> list[Cluster]:
         client, selector = self.live(HOME, context).client, f"{SECRET_TYPE_LABEL}=cluster"
         secrets, _ = client.list_objects("", "Secret", context.catalog.namespace, selector=selector)
         return [cluster_from_secret(Resource(secret, Origin("cluster Secret")), trusted=True) for secret in secrets]
 
 
-def _names(destination: Destination, context: Context) -> set[str]:
+def _names(destination: Destination, context: InstanceContext) -> set[str]:
     """What the caller may call a cluster."""
     cluster = context.catalog.cluster_for(destination) or destination
     names = {cluster.name, cluster.server.rstrip("/"), context.cluster_label(destination)} - {""}

@@ -8,10 +8,10 @@ from typing import Any
 
 import msgspec
 
-from undry.golang.yaml_reader import load
-from undry.model.cluster import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, secret_fields
-from undry.model.errors import InputError, MissingInputError, Origin, did_you_mean
+from undry.golang.yaml.reader import load
 from undry.model.objects import Object, Resource, identify
+from undry.model.problems import InputError, MissingInputError, Origin, did_you_mean
+from undry.model.resources.cluster import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, secret_fields
 
 SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 _FILE_FIELDS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")

@@ -1,6 +1,6 @@
 """The ways a request to a cluster fails. They differ because "absent" may be an answer and the others never are."""
 
-from undry.model.errors import InputError, MissingInputError, TemporaryError
+from undry.model.problems import InputError, MissingInputError, TemporaryError
 
 
 class NotFoundError(MissingInputError):

@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
-from undry.model.errors import InputError, MissingInputError, UndryError
 from undry.model.limits import MIB, Limits
+from undry.model.problems import InputError, MissingInputError, UndryError
 from undry.sources.kube.connection import Connection
 from undry.sources.kube.errors import ForbiddenError
 from undry.sources.process import run

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from undry.golang.yaml_reader import YamlError, iter_documents
-from undry.model.errors import InputError, Origin
-from undry.model.kinds import defined_kind
+from undry.golang.yaml.reader import YamlError, iter_documents
 from undry.model.limits import LimitError
 from undry.model.objects import Object, ResourceId, dig, identify, text_at
+from undry.model.problems import InputError, Origin
+from undry.model.resources.kinds import defined_kind
 from undry.sources.kube.client import KubeClient
 from undry.sources.kube.errors import NotFoundError, UnreachableError
 from undry.sources.memo import Memo

@@ -1,0 +1,1 @@
+"""A source's blocks without our additions."""

@@ -1,0 +1,1 @@
+"""Values from clusters and from ApplicationValues."""

@@ -1,0 +1,1 @@
+"""Forms of compiled resources for other tools."""

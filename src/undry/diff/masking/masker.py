@@ -1,0 +1,72 @@
+"""What must stay hidden in the comparison of one app."""
+
+from dataclasses import dataclass
+
+from undry.diff.masking.inline import credentials_in, inline_values, passwords_in, scrub_inline, values_in_secrets
+from undry.model.objects import Object, ResourceId, identify
+from undry.model.secrets import Masker
+
+
+@dataclass(frozen=True)
+class Side:
+    """An app at one revision. `objects` is None if it failed; `again` is a second render, if that may differ."""
+
+    application: Object | None
+    objects: list[Object] | None
+    again: list[Object] | None = None
+
+
+class DiffMasker:
+    """Both sides share one, so that a value is hidden on both even if only one holds it in a Secret."""
+
+    def __init__(self, known: Masker | None = None) -> None:
+        self._everywhere = Masker(known)
+        self._inline = Masker()
+        self._in_errors: list[str] = []
+        self._own_values: set[str] = set()
+        # By kind and name, the secret inline values of the apps that the output defines.
+        self._of_children: dict[tuple[str, str], set[str]] = {}
+
+    def learn(self, old: Side | None, new: Side | None) -> None:
+        for side, other in ((old, new), (new, old)):
+            if side is None:
+                continue
+            objects, application = side.objects or [], side.application or {}
+            entries, in_secrets = set(inline_values(application)), values_in_secrets(application, objects)
+            self._own_values.update(value for _, value in entries)
+            self._everywhere.learn(objects + (side.again or []))
+            self._inline.add(in_secrets + passwords_in(application))
+            self._in_errors += in_secrets + credentials_in(application)
+            self._of_children[identify(application).kind, identify(application).name] = set()
+            if side.objects is None:
+                # With no output, any value may be bound for a Secret, unless the other side shows that it is not.
+                cleared = set(inline_values(other.application or {})) if other and other.objects is not None else set()
+                self._inline.add([value for _, value in entries - cleared])
+
+    def expect(self, child: ResourceId, secrets: set[str]) -> None:
+        """Note which inline values of an Application or a set in the output are secret. Ours may have fed them."""
+        self._of_children.setdefault((child.kind, child.name), set()).update(secrets)
+        self._inline.add([own for own in self._own_values if any(_feeds(own, secret) for secret in secrets)])
+
+    def hidden_inline_values(self) -> set[str]:
+        return {value for value in self._own_values if self._inline.scrub(self._everywhere.scrub(value)) != value}
+
+    def cover(self, obj: Object, *, checksums: bool = False) -> Object:
+        return scrub_inline(self._everywhere.cover(obj, checksums=checksums), self._inline_of(obj))
+
+    def scrub(self, message: str) -> str:
+        masker = Masker(self._everywhere)
+        masker.add(self._in_errors)
+        return masker.scrub(message)
+
+    def _inline_of(self, obj: Object) -> Masker:
+        found, masker = identify(obj), Masker(self._inline)
+        known = self._of_children.get((found.kind, found.name))
+        # Where no render tells, names must. A set also holds the values of apps that were not rendered.
+        is_certain = known is not None and found.kind == "Application"
+        masker.add([*(known or ()), *(passwords_in(obj) if is_certain else credentials_in(obj))])
+        return masker
+
+
+def _feeds(value: str, secret: str) -> bool:
+    return value == secret or (len(value) >= 6 and value in secret)

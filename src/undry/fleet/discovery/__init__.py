@@ -1,0 +1,1 @@
+"""Finding the roots, and all that they produce."""

@@ -1,0 +1,139 @@
+"""Gathering what an instance knows: settings, clusters, projects and values."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import msgspec
+
+from undry.fleet.discovery.documents import Documents
+from undry.model.config.file import CONFIG_FILE, ClusterConfig, Instance
+from undry.model.objects import Resource, identify, same_data
+from undry.model.problems import InputError, Origin, Problem, UndryError
+from undry.model.resources.additions import VALUES_KIND, is_application_values
+from undry.model.resources.application import DEFAULT_NAMESPACE, is_application
+from undry.model.resources.cluster import (
+    IN_CLUSTER_NAME,
+    IN_CLUSTER_SERVER,
+    Cluster,
+    cluster_from_secret,
+    is_cluster_secret,
+)
+from undry.model.settings.argocd_cm import holds_settings, read_settings
+from undry.sources.context import Catalog
+from undry.sources.repo_view import RepoView
+from undry.sources.session import Session
+from undry.sources.tree import clean
+
+
+def build_catalog(
+    view: RepoView, instance: Instance, found: Iterable[Resource], given: Sequence[Resource] = ()
+) -> tuple[Catalog, list[Problem]]:
+    """The catalog and warnings. Of two resources with one name the later wins. `given` are the caller's own."""
+    session = view.session
+    resources = [*found, *_named_settings(view, instance), *given]
+    namespace = instance.namespace or _argocd_namespace(resources)
+    holding = [resource for resource in resources if "kind" not in resource.value or holds_settings(resource.value)]
+    settings, warnings = read_settings(holding, allow_exec=session.options.allow_exec)
+    unique: dict[tuple[str, ...], Resource] = {}
+    for resource in resources:
+        group, kind, own_namespace, name = identify(resource.value)
+        if kind and not is_application(resource.value):
+            unique[group, kind, own_namespace or namespace, name] = resource
+    ordered = tuple(resource for _, resource in sorted(unique.items()))
+    callers = [*session.service(_callers_clusters), *(it for it in given if is_cluster_secret(it.value))]
+    clusters = _clusters([it for it in ordered if is_cluster_secret(it.value)], callers, instance, warnings)
+    return Catalog(settings, clusters, ordered, namespace), warnings
+
+
+def renders_the_same(one: Catalog, other: Catalog) -> bool:
+    def essence(catalog: Catalog) -> object:
+        return catalog.settings, catalog.clusters, catalog.namespace, [it.value for it in catalog.resources]
+
+    return essence(one) == essence(other)
+
+
+def conflicting_values(files: list[Resource], rendered: list[Resource], catalog: Catalog) -> Iterator[Problem]:
+    """ApplicationValues of one name that differ. A file may differ from what an app makes of it."""
+
+    def by_name(resources: list[Resource]) -> dict[tuple[str, str], list[Resource]]:
+        groups = defaultdict(list)
+        for resource in resources:
+            if is_application_values(resource.value):
+                *_, namespace, name = identify(resource.value)
+                groups[namespace or catalog.namespace, name].append(resource)
+        return groups
+
+    for name, group in (by_name(files) | by_name(rendered)).items():
+        used = catalog.find(VALUES_KIND, *name)
+        for other in group:
+            if used and not same_data(other.value.get("spec"), used.value.get("spec")):
+                message = f"{identify(other.value)} is ignored, as {used.origin} defines it differently"
+                yield Problem(message, other.origin, "rename one")
+
+
+def _named_settings(view: RepoView, instance: Instance) -> list[Resource]:
+    resources = []
+    for path in instance.settings:
+        if (text := view.tree.read(clean(path))) is None:
+            raise InputError(f"the settings file {path!r} does not exist", at=Origin(CONFIG_FILE), hint="correct it")
+        resources += view.session.service(Documents).of_text(path, text)
+    return resources
+
+
+def _argocd_namespace(resources: Sequence[Resource]) -> str:
+    """Where argocd-cm or the ArgoCD resource is, if they agree."""
+    names = (identify(resource.value) for resource in resources)
+    namespaces = {it.namespace for it in names if it.kind == "ArgoCD" or it.name == "argocd-cm"} - {""}
+    return namespaces.pop() if len(namespaces) == 1 else DEFAULT_NAMESPACE
+
+
+def _callers_clusters(session: Session) -> list[Resource]:
+    secrets = []
+    for file in session.options.clusters:
+        found = [it for it in session.service(Documents).of_file(file) if is_cluster_secret(it.value)]
+        if not found:
+            hint = "it needs Secrets labelled argocd.argoproj.io/secret-type: cluster"
+            raise InputError(f"{file} holds no cluster Secret", hint=hint)
+        secrets += found
+    return secrets
+
+
+def _clusters(
+    found: list[Resource], callers: list[Resource], instance: Instance, warnings: list[Problem]
+) -> tuple[Cluster, ...]:
+    by_secret: dict[str, Cluster] = {}
+    for secret in found:
+        try:
+            by_secret[identify(secret.value).name] = cluster_from_secret(secret, trusted=False)
+        except UndryError as error:
+            warnings.append(error.problem)
+    trusted = [cluster_from_secret(secret, trusted=True) for secret in callers]
+    replaced = {(cluster.name, cluster.server) for cluster in trusted}
+    for secret in callers:
+        by_secret.pop(identify(secret.value).name, None)
+    clusters = trusted + [cluster for cluster in by_secret.values() if (cluster.name, cluster.server) not in replaced]
+    for entry in instance.clusters:
+        matching = [index for index, cluster in enumerate(clusters) if _describes(entry, cluster)]
+        if not matching:
+            matching.append(len(clusters))
+            server = entry.server or (IN_CLUSTER_SERVER if entry.name == IN_CLUSTER_NAME else "")
+            name = entry.name or (IN_CLUSTER_NAME if server == IN_CLUSTER_SERVER else server)
+            clusters.append(Cluster(name=name, server=server))
+        for index in matching:
+            clusters[index] = _extended(clusters[index], entry)
+    return tuple(sorted(clusters, key=lambda cluster: (cluster.name, cluster.server)))
+
+
+def _describes(entry: ClusterConfig, cluster: Cluster) -> bool:
+    return entry.name == cluster.name if entry.name else entry.server.rstrip("/") == cluster.server.rstrip("/")
+
+
+def _extended(cluster: Cluster, entry: ClusterConfig) -> Cluster:
+    return msgspec.structs.replace(
+        cluster,
+        project=cluster.project or entry.project,
+        labels=entry.labels | cluster.labels,
+        annotations=entry.annotations | cluster.annotations,
+        kube_version=entry.kube_version or cluster.kube_version,
+        api_versions=entry.api_versions or cluster.api_versions,
+    )

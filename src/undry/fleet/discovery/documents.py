@@ -1,0 +1,101 @@
+"""Reading the resources that discovery needs out of files."""
+
+import contextlib
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from undry.golang.yaml.reader import Document, YamlError, YamlLimitError, iter_documents
+from undry.model.limits import LimitError
+from undry.model.objects import ARGO_GROUP, OUR_GROUP, Object, Resource, dig, group_kind, is_secret, strings_at
+from undry.model.problems import InputError, Origin, UndryError
+from undry.model.resources.application import is_application, is_application_set
+from undry.model.resources.cluster import SECRET_TYPE_LABEL
+from undry.model.settings.argocd_cm import holds_settings
+from undry.render.manifests import list_items, yaml_limit_error
+from undry.sources.memo import Memo
+from undry.sources.session import Session
+from undry.sources.tree import Entry, read_all
+
+_LOOKS_LIKE_ONE = re.compile(r"""(?m)^\W{0,6}kind["']?\s*:\s*["']?Application(Set|Values)?["']?,?\s*(#.*)?$""")
+
+
+def is_definition(obj: Object) -> bool:
+    return is_application(obj) or is_application_set(obj)
+
+
+def is_catalogued(obj: Object) -> bool:
+    """Whether apps are rendered or judged against it."""
+    if is_application(obj):
+        return holds_settings(obj)
+    if is_secret(obj):
+        return dig(obj, "metadata", "labels", SECRET_TYPE_LABEL) is not None
+    # What plugin and cluster decision generators refer to.
+    keys = strings_at(obj, "data").keys() if obj.get("kind") == "ConfigMap" else set()
+    if "matchKey" in keys or {"baseUrl", "token"} <= keys:
+        return True
+    return group_kind(obj) == (ARGO_GROUP, "AppProject") or group_kind(obj)[0] == OUR_GROUP or holds_settings(obj)
+
+
+def looks_like_a_definition(text: bytes) -> bool:
+    """For a file that cannot be parsed."""
+    plain = text.replace(b"\0", b"").decode(errors="ignore")
+    return ("argoproj" in plain or OUR_GROUP in plain) and bool(_LOOKS_LIKE_ONE.search(plain))
+
+
+class Documents:
+    """Parsed once for each content, so a second revision costs only what changed."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._named: Memo[bytes] = Memo()
+        self._parsed: dict[str, list[Document]] = {}
+
+    def read_ahead(self, entries: Iterable[Entry]) -> None:
+        for entry, text in read_all(entry for entry in entries if entry.id not in self._parsed):
+            # Whoever asks for the file gets the error, with its path.
+            with contextlib.suppress(UndryError):
+                self._keep("", entry, text)
+
+    def of_entry(self, path: str, entry: Entry) -> list[Resource]:
+        """Only those that discovery has a use for."""
+        if entry.id not in self._parsed:
+            self._keep(path, entry, entry.read())
+        return [Resource(value, Origin(path, line)) for value, line in self._parsed[entry.id]]
+
+    def of_text(self, name: str, text: bytes) -> list[Resource]:
+        return [Resource(value, Origin(name, line)) for value, line in self._parse(name, text)]
+
+    def of_file(self, file: Path, name: str = "") -> list[Resource]:
+        """A file that the caller names, which may be anywhere."""
+        # A pipe can be read only once.
+        return self.of_text(name or str(file), self._named.get(file, lambda: read_named_file(self._session, file)))
+
+    def _keep(self, path: str, entry: Entry, text: bytes) -> None:
+        documents = self._parse(path, text)
+        self._parsed[entry.id] = [it for it in documents if is_definition(it.value) or is_catalogued(it.value)]
+
+    def _parse(self, name: str, text: bytes) -> list[Document]:
+        found = []
+        try:
+            for value, line in iter_documents(text, self._session.yaml_limits):
+                items = list_items(value) if isinstance(value, dict) else []
+                found += [Document(item, line) for item in items if isinstance(item, dict)]
+        except YamlLimitError as error:
+            raise yaml_limit_error(error, self._session, Origin(name, error.line)) from None
+        except YamlError as error:
+            hint = "correct it; if it is a template or a test fixture, list it under `ignore` in undry.yaml"
+            raise InputError(f"not valid YAML: {error.message}", at=Origin(name, error.line), hint=hint) from None
+        return found
+
+
+def read_named_file(session: Session, file: Path) -> bytes:
+    limit = session.limits.file_bytes
+    try:
+        with file.open("rb") as stream:
+            text = stream.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}", hint="check the path") from None
+    if len(text) > limit:
+        raise LimitError(str(file), "file_bytes", limit)
+    return text

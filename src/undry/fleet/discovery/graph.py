@@ -1,0 +1,173 @@
+"""What each candidate produces, followed to any depth."""
+
+import contextlib
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
+
+from undry.compile.additions import is_compiled_set
+from undry.fleet.app import App
+from undry.fleet.discovery.candidates import SourceRoot
+from undry.fleet.discovery.documents import Documents, is_catalogued, is_definition
+from undry.fleet.execution.schedule import in_parallel, workers
+from undry.model.limits import LimitError
+from undry.model.lock import PinId
+from undry.model.objects import Resource, ResourceId, identify, text_at, with_metadata
+from undry.model.problems import Origin, Problem, UndryError
+from undry.model.resources.application import is_application
+from undry.render.sandbox.mentions import DISCOVERY, Mentions
+from undry.sources.context import InstanceContext
+from undry.sources.tree import OutsideError, clean
+
+if TYPE_CHECKING:
+    from undry.appset import Generated
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """One definition of an Application or ApplicationSet, or a source root, which has no identity."""
+
+    resource: Resource
+    identity: ResourceId | None
+    app: App | None = None
+    edges: list["Edge"] = field(default_factory=list)
+    catalogued: list[Resource] = field(default_factory=list)
+    # The files of this repository that it takes as manifests, and the folders that it would take if it did not fail.
+    files: list[str] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+    errors: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    failed: bool = False
+
+
+class Edge(NamedTuple):
+    """One place where a definition appears."""
+
+    node: Node
+    origin: Origin
+    generated: "Generated | None" = None
+
+
+class Graph:
+    def __init__(self, context: InstanceContext, *, follow_apps: bool) -> None:
+        self._context, self._follow_apps = context, follow_apps
+        # Equal definitions share a node, which ends cycles and plans a file's app once, as candidate and as child.
+        self._nodes: dict[bytes, Node] = {}
+        self._new: list[Node] = []
+
+    def add(self, resource: Resource, namespace: str = "", generated: "Generated | None" = None) -> Edge:
+        document = resource.value
+        if not text_at(document, "metadata", "namespace"):
+            document = with_metadata(document, namespace=namespace or self._context.catalog.namespace)
+        definition = msgspec.json.encode(document, order="sorted")
+        if not (node := self._nodes.get(definition)):
+            node = self._nodes[definition] = Node(Resource(document, resource.origin), identify(document))
+            self._new.append(node)
+        return Edge(node, resource.origin, generated)
+
+    def add_source(self, root: SourceRoot) -> Edge:
+        repository = self._context.view.repository
+        url = repository.remotes.get(repository.main_remote) or str(repository.work_tree or repository.git_dir)
+        namespace = self._context.catalog.namespace
+        name = root.source["path"].strip("/.").rpartition("/")[2].replace("_", "-").lower() or "root"
+        # Under `sources` an empty block still fixes the type, so that no plugin claims what kubectl or helm applies.
+        spec = {"sources": [{"repoURL": url, **root.source}], "destination": {"namespace": root.namespace or namespace}}
+        document = {"metadata": {"name": name, "namespace": namespace}, "spec": spec}
+        self._new.append(Node(Resource(document, root.origin), None, files=list(root.changes)))
+        return Edge(self._new[-1], root.origin)
+
+    def explore(self) -> None:
+        session, depth = self._context.session, 0
+        while level := self._new:
+            self._new, depth = [], depth + 1
+            if len(self._nodes) > session.limits.apps:
+                raise LimitError("the number of apps", "apps", session.limits.apps)
+            if depth > session.limits.app_depth:
+                raise LimitError(
+                    "the nesting of apps", "app_depth", session.limits.app_depth, at=level[0].resource.origin
+                )
+            # Threads only slow down work that stays in Python, which is all of it for most apps.
+            slow = [node for node in level if not self._settle_at_once(node)]
+            for node, produced in in_parallel(self._look_into, slow, workers(session)):
+                namespace = node.app.application.spec.destination.namespace if node.app else ""
+                node.edges = [self.add(resource, namespace, generated) for resource, generated in produced]
+
+    def _settle_at_once(self, node: Node) -> bool:
+        document = node.resource.value
+        if node.identity and not is_application(document):
+            return False
+        if self._context.session.options.live:
+            return False
+        app = node.app = App(node.resource, self._context)
+        if node.identity and not self._follow_apps:
+            return True
+        if not all(self._context.view.is_own(source.repo_url) for source in app.application.sources):
+            return False
+        return not self._needs_render(node, app)
+
+    def _needs_render(self, node: Node, app: App) -> bool:
+        return not node.identity or app.may_have_children or not self._context.session.options.skip
+
+    def _look_into(self, node: Node) -> list[tuple[Resource, "Generated | None"]]:
+        if node.identity and not is_application(node.resource.value):
+            return self._expand(node)
+        app = node.app = node.app or App(node.resource, self._context)
+        if (node.identity and not self._follow_apps) or not self._needs_render(node, app):
+            return []
+        app.walked = True
+        reason = "it may hold Applications or settings" if app.may_have_children else "--no-skip"
+        output = app.render_as_written(reason)
+        node.files += [path for source in app.sources if source.request.is_own for path in source.plan.manifests]
+        if output.problem:
+            node.failed, node.folders = True, self._own_folders(app) if not app.sources else []
+            node.errors += [] if node.identity else [output.problem]
+            if not app.problem:
+                app.fail(output.problem)
+        resources = [Resource(obj, at or app.origin) for obj, at in zip(output.objects, output.origins, strict=True)]
+        node.catalogued = [resource for resource in resources if is_catalogued(resource.value)]
+        # Overlays that are roots stay the origin, since nothing else tells their Applications apart.
+        is_traced = node.identity and all(source.type == "kustomize" for source in app.sources)
+        written = self._written_in(node.files) if is_traced else {}
+        definitions = (resource for resource in resources if is_definition(resource.value))
+        return [(Resource(it.value, written.get(_kind_and_name(it), it.origin)), None) for it in definitions]
+
+    def _written_in(self, files: list[str]) -> dict[tuple[str, str], Origin]:
+        """By kind and name, where the definitions stand that Kustomize passes on without saying whence."""
+        context, places = self._context, {}
+        for path in files:
+            entry = context.view.tree.lookup(path)
+            if entry and context.session.service(Mentions).of(context.view.tree, path, entry) & DISCOVERY:
+                with contextlib.suppress(UndryError):
+                    for resource in context.session.service(Documents).of_entry(path, entry):
+                        places[_kind_and_name(resource)] = resource.origin
+        return places
+
+    def _own_folders(self, app: App) -> list[str]:
+        folders = []
+        for source in app.application.sources:
+            if source.path and self._context.view.is_own(source.repo_url):
+                with contextlib.suppress(OutsideError):
+                    folders.append(clean(source.path))
+        return folders
+
+    def _expand(self, node: Node) -> list[tuple[Resource, "Generated | None"]]:
+        from undry.appset import expand
+
+        used: set[PinId] = set()
+        with self._context.view.pins.watching(used):
+            expansion = expand(node.resource, self._context)
+        node.errors, node.warnings, node.failed = (
+            list(expansion.errors),
+            list(expansion.warnings),
+            bool(expansion.errors),
+        )
+        if used and not is_compiled_set(node.resource.value, self._context):
+            from undry.compile.binding import unenforced
+
+            node.warnings += [warning.located(node.resource.origin) for warning in unenforced(used, self._context)]
+        return [(Resource(generated.document, node.resource.origin), generated) for generated in expansion.applications]
+
+
+def _kind_and_name(resource: Resource) -> tuple[str, str]:
+    return text_at(resource.value, "kind"), text_at(resource.value, "metadata", "name")

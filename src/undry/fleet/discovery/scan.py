@@ -1,0 +1,155 @@
+"""Looking through a repository for resources. A scan only nominates: what an app produces is dropped later."""
+
+import contextlib
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+
+from undry.fleet.discovery.documents import Documents, looks_like_a_definition
+from undry.fleet.discovery.overlays import may_change
+from undry.golang.glob import GlobError, doublestar_match
+from undry.model.config.file import CONFIG_FILE
+from undry.model.limits import LimitError
+from undry.model.objects import Resource
+from undry.model.problems import InputError, Origin, Problem, UndryError
+from undry.model.settings.kustomization import settings_in_kustomization
+from undry.render.kustomize.kustomization import KUSTOMIZATION_FILES, Kustomization, Kustomizations
+from undry.render.sandbox.mentions import DISCOVERY, Mentions
+from undry.sources.session import Session
+from undry.sources.tree import Entry, OutsideError, Tree, clean, join
+
+_SUFFIXES = (".yaml", ".yml", ".json")
+# So many files take longer to read than helm and kustomize take to tell their versions.
+_LONG_SCAN = 500
+_CHART_PARTS = re.compile(r"(?:^|(?<=/))(?:templates|charts|crds)/")
+
+
+class Scan:
+    def __init__(self, session: Session, tree: Tree, ignore: Iterable[str] = ()) -> None:
+        self._session, self._tree = session, tree
+        self.resources: list[Resource] = []
+        # Files that look like an Application and cannot be read.
+        self.unreadable: list[Problem] = []
+        # By file: values of the Argo CD chart, and what kustomizations say of argocd-cm.
+        self.settings_pieces: dict[str, list[Resource]] = defaultdict(list)
+        self._kustomizations: dict[str, Kustomization] = {}
+        # For each file or folder, the folders whose kustomizations list it as a resource.
+        self._listed_by: dict[str, list[str]] = defaultdict(list)
+        self._patches: set[str] = set()
+        files = dict(self._files(tuple(ignore)))
+        if len(files) > _LONG_SCAN:
+            session.tools.look_ahead()
+        mentioning = self._mentioning(files)
+        mentioned = set(mentioning)
+        named = {path: entry for path, entry in files.items() if path.rpartition("/")[2] in KUSTOMIZATION_FILES}
+        session.service(Kustomizations).read_ahead(named.values())
+        for path, entry in named.items():
+            self._add_kustomization(path.rpartition("/")[0], entry)
+            self._add_settings(path, mentioned)
+        self._read({path: files[path] for path in mentioning if path not in self._patches})
+
+    def overlays_of(self, resource: Resource, within: str = "") -> list[str]:
+        """The outermost kustomizations that may change a definition, if there are any."""
+        found, seen, pending = [], set(), [(resource.origin.file, False)]
+        while pending:
+            path, changed = pending.pop()
+            outer = [folder for folder in self._listed_by.get(path, ()) if is_within(folder, within)]
+            if changed and not outer:
+                found.append(path)
+            for folder in outer:
+                step = folder, changed or may_change(self._kustomizations[folder], resource.value, self._reader(folder))
+                if step not in seen:
+                    seen.add(step)
+                    pending.append(step)
+        return sorted(set(found))
+
+    def files_behind(self, folder: str, through: tuple[str, ...] = ()) -> Iterator[str]:
+        """The kustomizations that a folder builds on, and their charts' values files, with bases first."""
+        if (kustomization := self._kustomizations.get(folder)) and folder not in through:
+            for base in _inside(kustomization.resources, folder):
+                yield from self.files_behind(base, (*through, folder))
+            for chart in map(Kustomization, kustomization.maps("helmcharts")):
+                yield from _inside(chart.strings("valuesfile", "additionalvaluesfiles"), folder)
+            yield from (join(folder, name) for name in KUSTOMIZATION_FILES)
+
+    def _add_settings(self, file: str, mentioned: set[str]) -> None:
+        folder = file.rpartition("/")[0]
+        kustomization = self._kustomizations.get(folder)
+        if kustomization and (file in mentioned or mentioned.intersection(_inside(kustomization.patches, folder))):
+            for piece in settings_in_kustomization(kustomization.fields, self._reader(folder)):
+                self.settings_pieces[file].append(Resource(piece, Origin(file)))
+
+    def _reader(self, folder: str) -> Callable[[str], bytes | None]:
+        def read(path: str) -> bytes | None:
+            with contextlib.suppress(UndryError):
+                return self._tree.read(clean(path, folder))
+            return None
+
+        return read
+
+    def _files(self, ignore: tuple[str, ...]) -> Iterator[tuple[str, Entry]]:
+        for path, entry in self._tree.walk(submodules=False):
+            named = path.endswith(_SUFFIXES) or path.endswith("Kustomization")
+            if named and entry.is_file and not self._in_chart(path) and not _is_ignored(path, ignore):
+                yield path, entry
+
+    def _in_chart(self, path: str) -> bool:
+        if not _CHART_PARTS.search(path):
+            return False
+        parents = (path[: found.start()].rstrip("/") for found in _CHART_PARTS.finditer(path))
+        return any("Chart.yaml" in self._tree.children(parent) for parent in parents)
+
+    def _mentioning(self, files: dict[str, Entry]) -> list[str]:
+        known = self._session.service(Mentions)
+        with contextlib.suppress(LimitError):
+            known.read_ahead(files.values())
+        found = []
+        for path, entry in files.items():
+            try:
+                found += [path] if known.of(self._tree, path, entry) & DISCOVERY else []
+            except LimitError as error:
+                hint = f"{error.problem.hint}, or list the file under `ignore` in undry.yaml"
+                self.unreadable.append(Problem(error.problem.message, Origin(path), hint))
+        return found
+
+    def _add_kustomization(self, folder: str, entry: Entry) -> None:
+        kustomization = self._session.service(Kustomizations).read(entry)
+        if isinstance(kustomization, Kustomization):
+            self._kustomizations[folder] = kustomization
+            self._patches.update(_inside(kustomization.patches, folder))
+            for path in _inside(kustomization.resources, folder):
+                self._listed_by[path].append(folder)
+
+    def _read(self, files: dict[str, Entry]) -> None:
+        documents = self._session.service(Documents)
+        documents.read_ahead(files.values())
+        for path, entry in files.items():
+            try:
+                for resource in documents.of_entry(path, entry):
+                    (self.resources if "kind" in resource.value else self.settings_pieces[path]).append(resource)
+            except UndryError as error:
+                if looks_like_a_definition(entry.read()):
+                    self.unreadable.append(error.problem)
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(f"{folder}/")
+
+
+def _inside(paths: list[str], folder: str) -> Iterator[str]:
+    for path in paths:
+        with contextlib.suppress(OutsideError):
+            yield clean(path, folder)
+
+
+def _is_ignored(path: str, patterns: tuple[str, ...]) -> bool:
+    """A pattern names a file, or a folder with all below it."""
+    for written in patterns:
+        pattern = written.removeprefix("./").strip("/")
+        try:
+            if doublestar_match(pattern, path) or doublestar_match(f"{pattern}/**", path):
+                return True
+        except GlobError as error:
+            message = f"bad pattern {written!r} under `ignore`: {error}"
+            raise InputError(message, at=Origin(CONFIG_FILE), hint="correct it") from None
+    return False

@@ -1,0 +1,1 @@
+"""A first `undry.yaml`."""

@@ -1,0 +1,1 @@
+"""YAML as go-yaml and Kubernetes read and write it."""

@@ -1,0 +1,89 @@
+"""A hydrated branch at one commit."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from undry.hydrate.branch.index import Index, parse_index
+from undry.hydrate.branch.metadata import read_metadata
+from undry.hydrate.branch.notes import NOTES_REF, Note, note_paths, parse_note
+from undry.hydrate.branch.paths import INDEX, MANIFEST, METADATA
+from undry.hydrate.remote.servers import Listing, Server
+from undry.sources.tree import FOLDER, Entry
+
+
+class Branch:
+    """`commit` must have been fetched, with the notes of `listing`. None stands for a branch not yet made."""
+
+    def __init__(self, server: Server, listing: Listing, name: str, commit: str | None) -> None:
+        self.server, self.name, self.commit = server, name, commit
+        self._notes = listing.refs.get(NOTES_REF)
+
+    @classmethod
+    def fetch(cls, server: Server, name: str, start: str = "") -> "Branch":
+        """While the branch does not exist, it has the files of the branch `start`, from which it will fork."""
+        listing = server.listing
+        commit = listing.tip(name) or listing.tip(start)
+        server.fetch([commit, listing.refs.get(NOTES_REF)])
+        return cls(server, listing, name, commit)
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        """Every file and folder."""
+        return dict(self.server.scratch_repository.tree(self.commit).walk(submodules=False)) if self.commit else {}
+
+    def blob(self, path: str) -> str | None:
+        entry = self.entries.get(path)
+        return entry.id if entry and entry.is_file else None
+
+    def has_folder(self, path: str) -> bool:
+        return path in self.entries and self.entries[path].mode == FOLDER
+
+    def read(self, path: str) -> bytes | None:
+        entry = self.server.scratch_repository.tree(self.commit).lookup(path) if self.commit else None
+        return entry.read() if entry and entry.is_file else None
+
+    @cached_property
+    def index(self) -> Index:
+        """Empty on a branch that undry has not written."""
+        content = self.read(INDEX)
+        return Index() if content is None else parse_index(content, self.name)
+
+    @cached_property
+    def note(self) -> Note | None:
+        if not self.commit or not self._notes:
+            return None
+        found = (self.server.scratch_repository.read(f"{self._notes}:{path}") for path in note_paths(self.commit))
+        return parse_note(next(filter(None, found), None))
+
+    @cached_property
+    def dry_sha(self) -> str:
+        """The dry commit of the branch as a whole. A commit that a merge made has no note, but keeps the metadata."""
+        return self.note.dry_sha if self.note else read_metadata(self.read(METADATA))[1]
+
+    def dry_sha_of(self, path: str) -> str:
+        """The dry commit that a path stands for, or nothing if it is not hydrated."""
+        if not self.blob(f"{path}/{MANIFEST}"):
+            return ""
+        if self.note:
+            return self._exceptions.get(path, self.note.dry_sha)
+        entry = self.index.paths.get(path)
+        if entry and (entry.basis or self.index.mixed):
+            return entry.dry_sha
+        return self.dry_sha or read_metadata(self.read(f"{path}/{METADATA}"))[1]
+
+    def former_path(self, app: str, path: str) -> str:
+        """Where an app that is to go to `path` has its manifest so far."""
+        if self.blob(f"{path}/{MANIFEST}"):
+            return path
+        return next((other for other, entry in self.index.paths.items() if entry.app == app), path)
+
+    def hydrated_paths(self) -> Iterator[str]:
+        """The folders that any hydrator has written."""
+        for path in self.entries:
+            folder, _, name = path.rpartition("/")
+            if folder and name == MANIFEST and (folder in self.index.paths or self.blob(f"{folder}/{METADATA}")):
+                yield folder
+
+    @cached_property
+    def _exceptions(self) -> dict[str, str]:
+        return self.note.dry_shas() if self.note else {}

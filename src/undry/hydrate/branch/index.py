@@ -1,0 +1,94 @@
+"""`undry.index`: what undry owns on a branch and what each path was made from. See docs/formats.md."""
+
+import msgspec
+
+from undry.hydrate.branch.notes import Sha
+from undry.hydrate.branch.paths import APP_FILES, INDEX, README, is_clean_path
+from undry.model.problems import InputError, Origin
+
+INDEX_VERSION = 1
+
+
+class Basis(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
+    """Enough to load the same fleet again: the commit that defines the apps, and what each ref named."""
+
+    commit: Sha
+    refs: dict[str, Sha] = {}
+    """By `repository@revision`. The repository is left out for the one that defines the apps."""
+    roots: tuple[str, ...] = ()
+    """The PATH arguments, relative to the repository."""
+
+
+class Entry(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
+    app: str
+    """`instance/namespace/name` of the owner."""
+    dry_sha: Sha
+    """The dry commit at which the manifest last changed."""
+    blob: Sha
+    defined_in: str = ""
+    """The repository that defines the app. Only a run from there may prune the path."""
+    project: str = ""
+    parent: str = ""
+    forebears: tuple[str, ...] = ()
+    """The apps above the parent, nearest first."""
+    root_file: str = ""
+    """The file that defines the topmost of these, or else the app, or the ApplicationSet that makes it."""
+    key: str = ""
+    dry_key: str = ""
+    """A hash of the committed inputs alone, by which a change with no dry cause is known."""
+    digest: str = ""
+    """What `undry diff` reports as `before` or `after` for this output."""
+    tools: dict[str, str] = {}
+    revisions: dict[str, str] = {}
+    """What each source outside the dry commit resolved to."""
+    foreign_readme: bool = False
+    """Someone else put a README there first, so it is neither written nor pruned."""
+    basis: Basis | None = None
+    """Set while the path is left behind by the index's own basis."""
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return tuple(name for name in APP_FILES if not (self.foreign_readme and name == README))
+
+
+class Index(msgspec.Struct, frozen=True, rename="camel"):
+    version: int = INDEX_VERSION
+    branch: str = ""
+    """The branch this was written to. A copy that was promoted to a sync branch still names the staging branch."""
+    basis: Basis | None = None
+    mixed: bool = False
+    """Whether some paths stand for another dry commit than the root metadata names."""
+    paths: dict[str, Entry] = {}
+
+
+class _Version(msgspec.Struct):
+    version: int
+
+
+def encode_index(index: Index) -> bytes:
+    """JSON with one line for each path, so that a commit's diff shows only the apps that changed."""
+
+    def dump(value: object) -> bytes:
+        return msgspec.json.encode(value, order="deterministic")
+
+    lines = b",\n".join(b"    %s: %s" % (dump(path), dump(index.paths[path])) for path in sorted(index.paths))
+    fields = ("version", "branch", "basis", "mixed")
+    head = b"".join(b"  %s: %s,\n" % (dump(name), dump(getattr(index, name))) for name in fields)
+    return b'{\n%s  "paths": {\n%s\n  }\n}\n' % (head, lines)
+
+
+def parse_index(content: bytes, branch: str) -> Index:
+    at = Origin(f"{branch}:{INDEX}")
+    repair = f"restore {INDEX} from the branch's history, or delete it: the next hydration writes a new one"
+    try:
+        version = msgspec.json.decode(content, type=_Version).version
+        if version != INDEX_VERSION:
+            message = f"the index has format version {version}, and this undry reads version {INDEX_VERSION}"
+            raise InputError(message, at=at, hint="upgrade undry")
+        index = msgspec.json.decode(content, type=Index)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise InputError(f"the index is damaged: {error}", at=at, hint=repair) from error
+    for path in index.paths:
+        if not is_clean_path(path):
+            raise InputError(f"the index is damaged: {path!r} is not a folder on the branch", at=at, hint=repair)
+    return index

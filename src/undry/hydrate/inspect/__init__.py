@@ -1,0 +1,1 @@
+"""Reading hydrated branches back."""

@@ -1,0 +1,198 @@
+"""Rendering a branch's recorded dry commits again, and comparing. It trusts neither the cache nor input keys."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Literal
+
+import msgspec
+
+from undry.hydrate.blobs import Blobs
+from undry.hydrate.branch.contents import Branch
+from undry.hydrate.branch.index import Basis
+from undry.hydrate.branch.metadata import read_metadata
+from undry.hydrate.branch.paths import MANIFEST, METADATA
+from undry.hydrate.planning import guards
+from undry.hydrate.planning.renders import Renders
+from undry.hydrate.planning.scope import HydrationScope
+from undry.hydrate.planning.targets import AppTarget
+from undry.hydrate.remote.dry import ANY_OWN_REVISION, DryRepoView
+from undry.hydrate.remote.servers import Server, Servers
+from undry.hydrate.run import OUTSIDE, load_scope
+from undry.model.fields import changed_fields, format_path
+from undry.model.problems import InputError, Problem, UndryError, did_you_mean
+from undry.sources.git.revisions import HEADS
+from undry.sources.memo import Memo
+from undry.sources.session import Session
+
+_REASON = "verify trusts no earlier render"
+_READ_BY_ARGOCD = (".yaml", ".yml", ".json", ".jsonnet")
+
+
+class Verdict(msgspec.Struct, frozen=True):
+    """`varies` means that the path differs only in fields that differ between any two renders."""
+
+    path: str
+    app: str
+    dry_sha: str
+    status: Literal["ok", "different", "varies", "failed"]
+    difference: str = ""
+    problem: Problem | None = None
+
+
+class Verification:
+    def __init__(
+        self, session: Session, branch: str, repo_url: str = "", paths: Sequence[str] = (), dry_branch: str = ""
+    ) -> None:
+        """Without `repo_url`, the branch is looked for in the checkout's remote, then wherever apps are hydrated."""
+        if session.options.cache:
+            raise ValueError("verifying needs a session without the cache, from which discovery would take parents")
+        self._session, self._paths = session, tuple(paths)
+        self._view = DryRepoView.current(session, dry_branch, may_be_empty=bool(paths))
+        self._scopes: Memo[tuple[HydrationScope, dict[str, AppTarget]]] = Memo()
+        name = branch.removeprefix(HEADS)
+        self.branch = Branch.fetch(self._find_server(name, repo_url), name)
+
+    def verdicts(self) -> list[Verdict]:
+        branch = self.branch
+        paths = sorted({*branch.hydrated_paths(), *branch.index.paths})
+        if not paths:
+            raise InputError(f"{branch.name} holds no hydrated manifests", hint="name a branch that a hydrator wrote")
+        verdicts, work = [], dict[HydrationScope, list[AppTarget]]()
+        for path in paths:
+            try:
+                scope, placed = self._locate(path)
+            except UndryError as error:
+                app = branch.index.paths[path].app if path in branch.index.paths else ""
+                verdicts.append(Verdict(path, app, branch.dry_sha_of(path), "failed", problem=error.problem))
+                continue
+            if placed.app in scope.selected:
+                work.setdefault(scope, []).append(placed)
+        if work:
+            scope, known = max(work, key=lambda it: len(work[it])), set(paths)
+            work[scope] += (
+                it for path, it in self._placed_here(scope).items() if path not in known and self._is_due(it, scope)
+            )
+        for scope, apps in work.items():
+            with Blobs(self._session.scratch) as blobs:
+                renders = Renders(scope.fleet, blobs)
+                renders.render({placed.app: _REASON for placed in apps}, fresh=True)
+                verdicts += [self._judge(placed, scope, renders, blobs) for placed in apps]
+        return sorted(verdicts, key=lambda verdict: verdict.path)
+
+    def _is_due(self, placed: AppTarget, scope: HydrationScope) -> bool:
+        """Whether the branch's dry commit has this app, so that its absence is a difference."""
+        if placed.app not in scope.selected or placed.problem or placed.app.problem:
+            return False
+        return scope.dry_commit(placed).sha == self.branch.dry_sha
+
+    @cached_property
+    def _today(self) -> HydrationScope:
+        return load_scope(self._view, self._paths)
+
+    def _find_server(self, name: str, repo_url: str) -> Server:
+        server = self._session.service(Servers).open(repo_url)
+        if not repo_url and (name == self._view.branch or not server.listing.tip(name)):
+            found = {
+                it.server for it in self._today.branch_targets if it.server and name in (it.branch, it.sync_branch)
+            }
+            if len(found) > 1:
+                names = ", ".join(sorted(it.name for it in found))
+                raise InputError(f"several repositories have a branch {name}: {names}", hint="name one with --repo URL")
+            server = found.pop() if found else server
+        if not server.listing.tip(name):
+            known = [ref.removeprefix(HEADS) for ref in server.listing.refs if ref.startswith(HEADS)]
+            hint = did_you_mean(name, known) or "if it is in another repository, name that with --repo URL"
+            raise InputError(f"{server.name} has no branch {name!r}", hint=hint)
+        return server
+
+    def _locate(self, path: str) -> tuple[HydrationScope, AppTarget]:
+        """The app behind a path, as it was defined when the path was hydrated."""
+        failure = None
+        for basis in self._bases(path):
+            try:
+                scope, by_path = self._scope_at(basis)
+            except UndryError as error:
+                failure = failure or error.problem
+                continue
+            if path in by_path:
+                return scope, by_path[path]
+            failure = failure or next(iter(scope.failures), None)
+        message = "no Application is hydrated to this path" + (f": {failure.message}" if failure else "")
+        raise InputError(message, hint="if it is not defined in this repository, pass its file as PATH")
+
+    def _bases(self, path: str) -> Iterator[Basis]:
+        """Where to look for the app, best first. A path whose app was removed is found in a later place."""
+        branch, claimed = self.branch, self.branch.dry_sha_of(path)
+        entry = branch.index.paths.get(path)
+        last_change = read_metadata(branch.read(f"{path}/{METADATA}"))[1]
+        basis = entry and (entry.basis or branch.index.basis)
+        rewritten = entry and entry.blob != branch.blob(f"{path}/{MANIFEST}") and last_change not in ("", entry.dry_sha)
+        if basis and not rewritten:
+            # The note moves on without a commit, and then claims that a later dry commit gives the same manifests.
+            if claimed and claimed != basis.commit and set(basis.refs.values()) <= {basis.commit}:
+                yield Basis(claimed, dict.fromkeys(basis.refs, claimed), basis.roots)
+            yield basis
+        today = self._placed_here(self._today).get(path)
+        source = today and today.dry_source
+        if claimed and today and source and self._today.dry_commit(today).sha != self._view.commit:
+            key = self._view.ref_key(source.repo_url, source.target_revision, source.tag_prefix)
+            yield Basis(self._view.commit, {key: claimed})
+        for sha in filter(None, (claimed, last_change)):
+            yield Basis(sha, {ANY_OWN_REVISION: sha})
+        if claimed:
+            yield Basis(self._view.commit, {ANY_OWN_REVISION: claimed})
+
+    def _scope_at(self, basis: Basis) -> tuple[HydrationScope, dict[str, AppTarget]]:
+        def load() -> tuple[HydrationScope, dict[str, AppTarget]]:
+            root = self._session.checkout.work_tree or self._session.options.directory
+            paths = self._paths or [str(root / path) for path in basis.roots if path != OUTSIDE]
+            scope = load_scope(self._view.at(basis), paths)
+            return scope, self._placed_here(scope)
+
+        return self._scopes.get((basis.commit, basis.roots, *basis.refs.items()), load)
+
+    def _placed_here(self, scope: HydrationScope) -> dict[str, AppTarget]:
+        here = (it for it in scope.branch_targets if it.server is self.branch.server)
+        matching = (it for it in here if self.branch.name in (it.branch, it.sync_branch))
+        return self._by_path.get(scope, lambda: {placed.path: placed for it in matching for placed in it.apps})
+
+    @cached_property
+    def _by_path(self) -> Memo[dict[str, AppTarget]]:
+        return Memo()
+
+    def _judge(self, placed: AppTarget, scope: HydrationScope, renders: Renders, blobs: Blobs) -> Verdict:
+        path, render = placed.path, renders[placed.app]
+        if render.problem:
+            return Verdict(path, placed.name, self.branch.dry_sha_of(path), "failed", problem=render.problem)
+        about = path, placed.name, scope.dry_commit(placed).sha
+        extra = "".join(f"{file} is not from the hydrator, and Argo CD applies it too.\n" for file in self._extra(path))
+        if render.blob == self.branch.blob(f"{path}/{MANIFEST}"):
+            return Verdict(*about, "different" if extra else "ok", extra)
+        expected, found = blobs.get(render.blob), self.branch.read(f"{path}/{MANIFEST}")
+        if not extra and placed.app.may_vary and self._only_varies(placed, scope, expected, found, blobs):
+            return Verdict(*about, "varies")
+        return Verdict(*about, "different", guards.show_difference(path, expected, found, self._session) + extra)
+
+    def _extra(self, path: str) -> list[str]:
+        assert self.branch.commit
+        names = self.branch.server.scratch_repository.tree(self.branch.commit).children(path)
+        return [f"{path}/{name}" for name in names if name != MANIFEST and name.endswith(_READ_BY_ARGOCD)]
+
+    def _only_varies(
+        self, placed: AppTarget, scope: HydrationScope, first: bytes, found: bytes | None, blobs: Blobs
+    ) -> bool:
+        again = Renders(scope.fleet, blobs)
+        again.render({placed.app: _REASON}, fresh=True)
+        if again[placed.app].problem:
+            return False
+
+        def fields(other: bytes | None) -> set[str]:
+            old, new = (dict(_numbered(guards.parse_manifest(content, self._session))) for content in (first, other))
+            return {format_path(path) for path, _, _ in changed_fields(old, new)}
+
+        differing = fields(found)
+        return bool(differing) and differing <= fields(blobs.get(again[placed.app].blob))
+
+
+def _numbered(objects: Sequence[object] | None) -> Iterator[tuple[str, object]]:
+    return ((str(number), obj) for number, obj in enumerate(objects or ()))

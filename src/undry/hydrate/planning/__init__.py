@@ -1,0 +1,1 @@
+"""From a fleet to the commits that would bring its branches up to date."""

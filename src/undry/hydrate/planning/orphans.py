@@ -1,0 +1,78 @@
+"""Paths that the index owns and no app claims any more."""
+
+from collections.abc import Iterator, Sequence
+
+from undry.fleet import App
+from undry.hydrate.branch.contents import Branch
+from undry.hydrate.branch.index import Entry
+from undry.hydrate.branch.notes import NOTES_REF
+from undry.hydrate.branch.paths import INDEX, ancestors
+from undry.hydrate.plan import Edit
+from undry.hydrate.planning.targets import BranchTarget, is_git
+from undry.hydrate.remote.servers import Server, Servers
+from undry.model.problems import Problem, UndryError
+from undry.sources.git.revisions import HEADS
+from undry.sources.tree import clean
+
+
+def abandoned_branches(
+    branch_targets: Sequence[BranchTarget], own: Server, defining_url: str
+) -> Iterator[BranchTarget]:
+    """Branches that undry wrote and to which no app goes now. Their notes tell them from all the others."""
+    urls = {own: defining_url} | {
+        branch_target.server: branch_target.repo_url for branch_target in branch_targets if branch_target.server
+    }
+    for server, url in urls.items():
+        taken = {name for it in branch_targets if it.server is server for name in (it.branch, it.sync_branch)}
+        try:
+            yield from (BranchTarget(server, url, name, name) for name in _written_by_us(server, taken))
+        except UndryError:
+            # The branches that apps do go to report this server's trouble.
+            continue
+
+
+def _written_by_us(server: Server, taken: set[str]) -> list[str]:
+    listing = server.listing
+    tips = {ref.removeprefix(HEADS): sha for ref, sha in listing.refs.items() if ref.startswith(HEADS)}
+    others = [Branch(server, listing, name, sha) for name, sha in sorted(tips.items()) if name not in taken]
+    if not others or NOTES_REF not in listing.refs:
+        return []
+    server.fetch([listing.refs[NOTES_REF]])
+    noted = [branch for branch in others if branch.note]
+    server.fetch(branch.commit for branch in noted)
+    return [branch.name for branch in noted if branch.read(INDEX) and branch.index.branch == branch.name]
+
+
+def removal(branch: Branch, path: str, entry: Entry) -> list[Edit]:
+    return [Edit(f"{path}/{name}") for name in entry.files if branch.blob(f"{path}/{name}")]
+
+
+def still_synced(path: str, branch_target: BranchTarget, apps: Sequence[App], servers: Servers) -> Problem | None:
+    """A warning if some Application, as Argo CD gets it, reads this path."""
+    assert branch_target.server
+    for app in apps:
+        for url, revision, folder, recurses in _synced_places(app):
+            covers = folder == path or (recurses and folder in ("", *ancestors(path)))
+            if (
+                covers
+                and revision in (branch_target.branch, branch_target.sync_branch)
+                and servers.is_at(url, branch_target.server)
+            ):
+                hint = "remove that Application or point it elsewhere, or it loses these manifests once they are pruned"
+                return Problem(f"Argo CD still syncs {path} on {revision}, for {app.id}", app.origin, hint)
+    return None
+
+
+def _synced_places(app: App) -> Iterator[tuple[str, str, str, bool]]:
+    if target := app.hydration:
+        places = [(target.repo_url, target.sync_branch, target.path, False)]
+    else:
+        sources = filter(is_git, app.application.sources)
+        places = [
+            (it.repo_url, it.target_revision, it.path, bool(it.directory and it.directory.recurse)) for it in sources
+        ]
+    for url, revision, folder, recurses in places:
+        try:
+            yield url, revision.removeprefix(HEADS), clean(folder), recurses
+        except UndryError:
+            continue

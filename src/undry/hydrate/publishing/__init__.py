@@ -1,0 +1,1 @@
+"""Pushing a plan, at once or by way of a bundle."""

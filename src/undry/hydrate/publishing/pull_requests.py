@@ -1,0 +1,49 @@
+"""A pull request from each staging branch to its sync branch, saying what merging it would change."""
+
+from msgspec.structs import replace
+
+from undry.diff.formats.markdown import format_markdown
+from undry.diff.report import Report
+from undry.diff.summary import compare_outputs
+from undry.hydrate.branch.contents import Branch
+from undry.hydrate.branch.paths import MANIFEST
+from undry.hydrate.plan import BranchPlan, Plan
+from undry.hydrate.planning.guards import parse_manifest
+from undry.hydrate.remote.servers import Servers
+from undry.model.problems import UndryError
+from undry.sources.forge.promotions import ForgeChoice, Promotion
+from undry.sources.session import Session
+
+
+def open_pull_requests(session: Session, plan: Plan, choice: ForgeChoice) -> Plan:
+    """Also for a branch that did not move this time, so that running again makes up for a request that failed."""
+    branches = []
+    for branch in plan.branches:
+        try:
+            is_staged = branch.status in ("pushed", "current") and branch.branch != branch.sync_branch
+            branches.append(replace(branch, pull_request=_open(session, branch, choice)) if is_staged else branch)
+        except UndryError as error:
+            problem = replace(
+                error.problem, message=f"no pull request to {branch.sync_branch}: {error.problem.message}"
+            )
+            branches.append(branch.ended(branch.status, problem))
+    return replace(plan, branches=tuple(branches))
+
+
+def _open(session: Session, plan: BranchPlan, choice: ForgeChoice) -> str:
+    servers = session.service(Servers)
+    server = servers.open(plan.repo_url)
+    server.list_again()
+    staged, live = Branch.fetch(server, plan.branch), Branch.fetch(server, plan.sync_branch)
+    paths = sorted({*staged.hydrated_paths(), *live.hydrated_paths()})
+    changed = [path for path in paths if staged.blob(f"{path}/{MANIFEST}") != live.blob(f"{path}/{MANIFEST}")]
+    if not changed or not staged.commit:
+        return ""
+    request = Promotion(servers.writer or session, plan.repo_url, choice, plan.branch, plan.sync_branch)
+    apps = []
+    for path in changed:
+        before, after = (parse_manifest(side.read(f"{path}/{MANIFEST}"), session) for side in (live, staged))
+        apps += compare_outputs({path: (before, after)}, session.secrets).apps
+    opening = f"Hydrated from dry commit {staged.dry_sha}. Merge with a merge commit, so that the next one applies.\n\n"
+    summary = format_markdown(Report(apps=apps), request.room - len(opening))
+    return request.publish(f"Promote {staged.dry_sha[:7]} to {plan.sync_branch}", opening + summary)

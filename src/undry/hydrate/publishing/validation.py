@@ -1,0 +1,69 @@
+"""The checks of `undry push`: a bundle may write only to branches that are hydrated already, or new."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from undry.golang.glob import gobwas_match
+from undry.hydrate.branch.contents import Branch
+from undry.hydrate.branch.paths import INDEX, METADATA, ancestors
+from undry.hydrate.plan import BranchPlan, Plan
+from undry.hydrate.remote.servers import Server, Servers
+from undry.model.problems import InputError, UndryError
+from undry.sources.git.revisions import HEADS
+from undry.sources.session import Session
+
+# What a forge puts into a new repository.
+_STARTER_FILES = {"README.md", "LICENSE", ".gitignore", ".gitattributes", "CODEOWNERS"}
+
+
+def validate_bundle(session: Session, plan: Plan, allowed: Sequence[str] = ()) -> Plan:
+    """Fail each branch that the bundle may not write to. If `allowed` has globs, only those branches pass."""
+    branches = []
+    for branch in plan.branches:
+        try:
+            if branch.status in ("pending", "current"):
+                _validate(session.service(Servers), branch, allowed)
+            branches.append(branch)
+        except UndryError as error:
+            branches.append(branch.ended("failed", error.problem))
+    return replace(plan, branches=tuple(branches))
+
+
+def _validate(servers: Servers, plan: BranchPlan, allowed: Sequence[str]) -> None:
+    server = servers.open(plan.repo_url)
+    written = {plan.branch} | ({plan.sync_branch} if not plan.base else set())
+    named = all(any(gobwas_match(pattern, name) for pattern in allowed) for name in written)
+    if allowed and not named:
+        raise InputError(f"--branch does not allow {' and '.join(sorted(written))}", hint="add it, if that is intended")
+    if plan.status == "current":
+        return
+    if not plan.dry_refs:
+        raise InputError("the bundle names no dry commit, so it cannot be shown to be current")
+    for name in written & _dry_branches(servers, server, plan):
+        raise InputError(f"{name} is a dry branch, and is never hydrated to")
+    base = Branch.fetch(server, plan.branch, start=plan.sync_branch)
+    if not (named or base.blob(INDEX) or base.blob(METADATA) or base.entries.keys() <= _STARTER_FILES):
+        hint = f"if it is meant to become one, pass --branch {plan.branch}"
+        raise InputError(f"{base.name} is not a hydrated branch", hint=hint)
+    # Any other base is refused when it comes to pushing, unless the bundle has been pushed already.
+    if base.commit == plan.base:
+        _validate_edits(plan, base)
+
+
+def _dry_branches(servers: Servers, server: Server, plan: BranchPlan) -> set[str]:
+    revisions = [ref.revision for ref in plan.dry_refs if servers.is_at(ref.repo_url, server)]
+    # The default branch of a repository that holds only hydrated manifests is a fair target.
+    names = {server.listing.default_branch} if revisions else set()
+    return names | {revision.removeprefix(HEADS) for revision in revisions}
+
+
+def _validate_edits(plan: BranchPlan, base: Branch) -> None:
+    for edit in (edit for commit in plan.commits for edit in commit.edits):
+        folder, _, name = edit.path.rpartition("/")
+        entry = base.index.paths.get(folder)
+        if not edit.blob and not (entry and name in entry.files):
+            raise InputError(f"the bundle would delete {edit.path}, which undry does not own")
+        in_the_way = any(it in base.entries and not base.has_folder(it) for it in ancestors(edit.path))
+        if in_the_way or (edit.path in base.entries and not base.blob(edit.path)):
+            raise InputError(f"writing {edit.path} would remove other files")

@@ -1,0 +1,1 @@
+"""The git servers that hydration reads and writes."""

@@ -1,0 +1,1 @@
+"""`undry.yaml`, with one module for each section."""

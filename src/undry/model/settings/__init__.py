@@ -1,0 +1,1 @@
+"""Argo CD's settings, and the places where a repository states them."""

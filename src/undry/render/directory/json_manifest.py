@@ -1,0 +1,57 @@
+"""Objects in JSON, read as Go's decoder reads them."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from typing import Any, NoReturn
+
+from undry.golang.numbers import as_unstructured
+from undry.golang.yaml.reader import Document
+from undry.model.limits import LimitError
+from undry.render.manifests import ManifestError
+from undry.sources.session import Session
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def parse_json_manifest(text: bytes, session: Session) -> Iterator[Document]:
+    """A `.json` file holds one object. Argo CD passes on one that has no kind."""
+    value, rest = decode_json(text.decode(errors="replace"), session)
+    if not isinstance(value, dict):
+        raise ManifestError("the file does not hold a JSON object", 1)
+    if rest.strip()[:1] not in ("", "]", "}"):
+        raise ManifestError("found multiple objects; only single objects are allowed in JSON files", 1)
+    yield Document(value, 1)
+
+
+def decode_json(text: str, session: Session) -> tuple[Any, str]:
+    """The first value and the text after it."""
+    limit = session.limits.yaml_depth
+
+    def checked(value: Any, depth: int) -> Any:
+        if depth > limit:
+            raise RecursionError
+        if isinstance(value, dict):
+            return {checked(key, depth): checked(item, depth + 1) for key, item in value.items()}
+        if isinstance(value, list):
+            return [checked(item, depth + 1) for item in value]
+        return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
+
+    decoder = json.JSONDecoder(parse_int=_number, parse_float=_number, parse_constant=_refuse)
+    try:
+        value, end = decoder.raw_decode(text, len(text) - len(text.lstrip(" \t\r\n")))
+        return checked(value, 0), text[end:]
+    except RecursionError:
+        raise LimitError("a JSON document", "yaml_depth", limit) from None
+    except ValueError as error:
+        raise ManifestError(f"invalid JSON: {getattr(error, 'msg', error)}", getattr(error, "lineno", 1)) from None
+
+
+def _number(text: str) -> int | float:
+    number = int(text) if re.fullmatch(r"-?\d{1,19}", text) else float(text)
+    return as_unstructured(number) if math.isfinite(number) else _refuse(text)
+
+
+def _refuse(word: str) -> NoReturn:
+    raise ValueError(f"{word[:20]} is not a number")

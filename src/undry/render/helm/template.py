@@ -1,0 +1,203 @@
+"""Helm sources (`helmTemplate`, `util/helm/cmd.go`)."""
+
+import hashlib
+import re
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from undry.golang.yaml.writer import dump_kubernetes
+from undry.model.resources.source import Helm
+from undry.render import capabilities
+from undry.render.helm.chart import Chart, find_chart
+from undry.render.helm.values import ValueFile, locate, require_file, value_files
+from undry.render.manifests import parse_output
+from undry.render.plan import Commands, Plan, Rendered, Request
+from undry.render.sandbox import mentions
+from undry.render.sandbox.closure import Closure
+from undry.render.sandbox.line_ends import LineEnds
+from undry.render.sandbox.run import run_tool
+from undry.render.scripts import Script, as_logged, here_document
+from undry.sources.memo import Memo
+from undry.sources.session import Session
+from undry.sources.tools.finder import Tool
+from undry.sources.tree import Tree, join
+from undry.sources.web.urls import public_url
+
+_INLINE_PLACEHOLDER = "<temp file with values from source.helm.values/valuesObject>"
+_UNESCAPED_COMMA = re.compile(r"(?<!\\),")
+
+
+def plan(request: Request) -> Plan:
+    helm = request.source.helm or Helm()
+    if helm.version not in (("", "v3", "v4") if request.context.argocd_version >= (3, 5) else ("", "v3")):
+        raise request.error(f"helm version {helm.version!r} is not supported", "helm", "version", hint="remove it")
+    template = _Template(
+        request,
+        request.context.tool("helm"),
+        find_chart(request),
+        _release_arguments(request, helm) + _parameter_arguments(request, helm),
+        _file_parameters(request, helm),
+        value_files(request, helm),
+        _inline_values(request, helm),
+        _closing_arguments(request, helm),
+    )
+    inputs = [template.chart.closure]
+    for file in (*template.file_parameters.values(), *template.files):
+        if file.entry:
+            inputs.append(Closure(request.context.session, Tree(file.entry)))
+            inputs[-1].entries[""] = file.entry
+    unknown = request.wants_capabilities and not (request.capabilities.kube_version or helm.kube_version)
+    if unknown and template.chart.closure.mentions() & mentions.CAPABILITIES:
+        message = "the chart reads .Capabilities, and the cluster's are not known, so Helm's defaults apply"
+        request.warn(message, hint="pass --kube-version and --api-versions, or list the cluster in undry.yaml")
+    for message, hint in template.chart.dependencies.warnings if template.chart.dependencies else ():
+        request.warn(message, hint)
+    if not helm.skip_schema_validation and (schema := template.chart.forbidden_schema):
+        template.offline_switches.append("--skip-schema-validation")
+        request.warn(f"the values are not validated, because a schema needs {schema}", "run online, with that allowed")
+    invocation = [request.folder, template.arguments(lambda file: "", "-"), template.inline, template.offline_switches]
+    return Plan(invocation, inputs, template.run, template.commands, {"helm": template.tool.version}, templated=True)
+
+
+@dataclass(slots=True)
+class _Template:
+    request: Request
+    tool: Tool
+    chart: Chart
+    opening: list[str]
+    file_parameters: dict[str, ValueFile]
+    files: list[ValueFile]
+    inline: str
+    closing: list[str]
+    # Ours alone, and so absent from the commands that we show.
+    offline_switches: list[str] = field(default_factory=list)
+
+    def arguments(self, place: Callable[[ValueFile], str], inline_file: str) -> list[str]:
+        args = list(self.opening)
+        for name, file in self.file_parameters.items():
+            args += ["--set-file", f"{name}={_escape_commas(place(file))}"]
+        for path in [*map(place, self.files), *([inline_file] if self.inline else [])]:
+            args += ["--values", path]
+        return args + self.closing
+
+    def run(self) -> Rendered:
+        session = self.request.context.session
+        args = [
+            "template",
+            ".",
+            *self.arguments(lambda file: str(_on_disk(session, file)), "-"),
+            *self.offline_switches,
+        ]
+        hint = "correct the chart or its values; -v shows the exact command"
+        text = run_tool(session, self.tool, args, self.chart.prepared(self.tool), stdin=self.inline.encode(), hint=hint)
+        documents, lines = parse_output("helm", text, session), text.split(b"\n")
+        origins = [self.request.origin(self._template_before(lines, document.line)) for document in documents]
+        return Rendered([document.value for document in documents], origins)
+
+    def commands(self) -> Commands:
+        request = self.request
+        script = Script(request.context.view)
+        chart = script.path(request.source, request.snapshot, request.folder)
+        if self.chart.dependencies:
+            for url in map(public_url, self.chart.dependencies.locked_repositories):
+                script.lines.append(shlex.join(["helm", "repo", "add", re.sub(r"\W+", "-", url), url]) + " >&2")
+            script.lines.append(f"helm dependency build {shlex.quote(chart)} >&2")
+
+        def in_script(file: ValueFile) -> str:
+            return script.path(file.source, file.snapshot, file.path) if file.snapshot else file.path
+
+        command = shlex.join(["helm", "template", chart, *self.arguments(in_script, "-")])
+        script.lines.append(here_document(command, self.inline) if self.inline else command)
+        args = self.arguments(lambda file: f"./{file.path}" if file.snapshot else file.path, "\0")
+        logged = as_logged(["helm", "template", ".", *args]).replace("\0", _INLINE_PLACEHOLDER)
+        return Commands((logged,), tuple(script.lines))
+
+    def _template_before(self, lines: list[bytes], line: int) -> str:
+        """The file that Helm's `# Source:` comment names, if it is in git, or else the chart."""
+        for index in range(min(line, len(lines)) - 1, -1, -1):
+            if lines[index].startswith(b"# Source: "):
+                path = join(self.request.folder, lines[index].decode(errors="replace").partition("/")[2])
+                if self.request.snapshot.tree.lookup(path):
+                    return path
+                break
+        return join(self.request.folder, "Chart.yaml")
+
+
+def _release_arguments(request: Request, helm: Helm) -> list[str]:
+    # Argo CD's ParseInstanceName, which also cuts a name that has an underscore of its own.
+    parts = request.app_name.split("_")
+    name = helm.release_name or (parts[1] if len(parts) == 2 else request.app_name)
+    if "getHostByName" in name:
+        raise request.error("the release name asks a name server", "helm", "releaseName", hint="use a plain name")
+    namespace = helm.namespace or request.env["ARGOCD_APP_NAMESPACE"]
+    version = capabilities.effective(request, "helm", helm.kube_version, helm.api_versions).kube_version
+    flags = {"--name-template": name, "--namespace": namespace, "--kube-version": version}
+    return [word for flag, value in flags.items() if value for word in (flag, value)]
+
+
+def _parameter_arguments(request: Request, helm: Helm) -> list[str]:
+    args = []
+    for flag, strings in (("--set", False), ("--set-string", True)):
+        values = {item.name: item.value for item in helm.parameters if item.force_string == strings}
+        for name, value in values.items():
+            args += [flag, f"{name}={_escape_commas(request.substitute(value))}"]
+    return args
+
+
+def _file_parameters(request: Request, helm: Helm) -> dict[str, ValueFile]:
+    files = {}
+    for name, (index, path) in {p.name: (index, p.path) for index, p in enumerate(helm.file_parameters)}.items():
+        if odd := re.search(r"[=\\]", re.sub(r"\\.", "", name)):
+            # The name would end elsewhere, and Helm would take what follows for a path on this machine.
+            message = f"the name {name!r} holds {odd[0]!r}"
+            raise request.error(message, "helm", "fileParameters", index, hint="remove it")
+        file = locate(request, path, "fileParameters", index)
+        entry = require_file(request, file, path, "fileParameters", index)
+        if file.snapshot:
+            entry = request.context.session.service(LineEnds).checked_out(file.snapshot.tree, file.path, entry)
+        files[name] = file._replace(entry=entry)
+    return files
+
+
+def _inline_values(request: Request, helm: Helm) -> str:
+    if helm.values_object is None:
+        return helm.values
+    if helm.values.strip():
+        request.warn("helm.values is ignored beside helm.valuesObject, as in Argo CD", hint="merge them into one")
+    return dump_kubernetes(helm.values_object)
+
+
+def _closing_arguments(request: Request, helm: Helm) -> list[str]:
+    args = [word for api in helm.api_versions or request.capabilities.api_versions for word in ("--api-versions", api)]
+    switches = {
+        "--include-crds": not helm.skip_crds,
+        "--skip-schema-validation": helm.skip_schema_validation,
+        "--skip-tests": helm.skip_tests,
+    }
+    return args + [switch for switch, wanted in switches.items() if wanted]
+
+
+def _escape_commas(value: str) -> str:
+    return value if value.startswith("{") and value.endswith("}") else _UNESCAPED_COMMA.sub(r"\\,", value)
+
+
+def _on_disk(session: Session, file: ValueFile) -> Path:
+    """Under its own name, so that Helm's errors name it."""
+
+    def write() -> Path:
+        assert file.entry
+        digest = hashlib.sha256(file.entry.id.encode(errors="replace")).hexdigest()[:24]
+        # Helm splits and unescapes a path, which could then be another's.
+        name = re.sub(r'[,"=\\\n]', "_", file.path) if file.snapshot else "downloaded-values.yaml"
+        path = session.scratch / f"copy-{digest}" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(file.entry.read())
+        return path
+
+    return session.service(_value_files).get((file.entry and file.entry.id, file.snapshot and file.path), write)
+
+
+def _value_files(session: Session) -> Memo[Path]:
+    return Memo()

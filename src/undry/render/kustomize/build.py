@@ -1,0 +1,177 @@
+"""Kustomize sources (`util/kustomize/kustomize.go`)."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from undry.golang.glob import GlobError, doublestar_glob
+from undry.golang.yaml.reader import YamlError, load
+from undry.golang.yaml.writer import dump_kubernetes
+from undry.model.problems import InputError, MissingInputError
+from undry.model.resources.source import Kustomize
+from undry.render import capabilities
+from undry.render.helm.schemas import forbidden_schema
+from undry.render.kustomize import edits as kustomize_edits
+from undry.render.kustomize.edits import Edit
+from undry.render.kustomize.inputs import KustomizeInputs
+from undry.render.kustomize.kustomization import Kustomization, is_remote, kustomization_names
+from undry.render.kustomize.remotes import with_local_paths, with_remote_origins
+from undry.render.manifests import parse_output
+from undry.render.plan import Commands, Plan, Rendered, Request
+from undry.render.sandbox import mentions
+from undry.render.sandbox.run import run_tool, sandbox
+from undry.render.scripts import Script, as_logged, here_document
+from undry.sources.tools.finder import Tool
+from undry.sources.tree import clean, join
+
+_PATCHES_NOTE = (
+    "# kustomization.yaml updated with patches. There is no `kustomize edit` command for adding patches. In order to "
+    "generate the manifests in your local environment, you will need to copy the patches into kustomization.yaml "
+    "manually."
+)
+
+
+def plan(request: Request) -> Plan:
+    options, context = request.source.kustomize or Kustomize(), request.context
+    tool = context.tool("kustomize", _registered_version(request, options))
+    inputs = _inputs(request, options)
+    flags = _build_flags(request, options, tool)
+    helm = context.tool("helm") if inputs.uses_helm and "--enable-helm" in " ".join(flags) else None
+    build = _Build(request, tool, helm, inputs, kustomize_edits.edits(request, options), flags)
+    if helm and (schema := forbidden_schema(inputs.closure)):
+        raise MissingInputError(f"a chart's values.schema.json needs {schema}", hint="run online, with that allowed")
+    opaque = bool(inputs.opaque_plugins)
+    # Kustomize gets the build environment, but only plugins and old versions' env files read it.
+    reads_env = opaque or inputs.closure.mentions() & mentions.BUILD_ENVIRONMENT
+    return Plan(
+        [request.folder, build.edits, flags, request.env if reads_env else None],
+        [inputs.closure],
+        build.run,
+        build.commands,
+        {"kustomize": tool.version} | ({"helm": helm.version} if helm else {}),
+        templated=inputs.uses_helm,
+        opaque=opaque,
+        manifests=inputs.manifests,
+    )
+
+
+@dataclass(slots=True)
+class _Build:
+    request: Request
+    tool: Tool
+    helm: Tool | None
+    inputs: KustomizeInputs
+    edits: list[Edit]
+    flags: list[str]
+
+    def run(self) -> Rendered:
+        request, session = self.request, self.request.context.session
+        with sandbox(self.inputs.closure) as root:
+            folder = root / request.folder
+            folder.mkdir(parents=True, exist_ok=True)
+            copies = self.inputs.copies.get("", {})
+            for edit in self.edits:
+                if isinstance(edit, dict):
+                    _append_patches(folder / self._file_name, with_local_paths(edit, copies)["patches"])
+                else:
+                    args = [copies.get(word, word) for word in edit] if edit[1:3] == ["add", "component"] else edit
+                    run_tool(session, self.tool, args, folder, hint="correct the Application's kustomize options")
+            args = ["build", str(folder), *self.flags, *(["--helm-command", str(self.helm.path)] if self.helm else [])]
+            text = run_tool(session, self.tool, args, root, env=request.env, hint=self._hint)
+        objects = [document.value for document in parse_output("kustomize", text, session)]
+        if self.inputs.urls:
+            objects = [with_remote_origins(obj, self.inputs.urls) for obj in objects]
+        return Rendered(objects, [request.origin(join(request.folder, self._file_name))] * len(objects))
+
+    def commands(self) -> Commands:
+        request = self.request
+        script = Script(request.context.view)
+        folder = script.path(request.source, request.snapshot, request.folder)
+        logged = []
+        for edit in self.edits:
+            logged.append(_PATCHES_NOTE if isinstance(edit, dict) else as_logged(["kustomize", *edit]))
+            if isinstance(edit, list):
+                script.add("kustomize", *edit, folder=folder)
+        script.add("kustomize", "build", folder, *self.flags)
+        for edit in self.edits:
+            if isinstance(edit, dict):
+                # No other edit touches `patches`, so it is the same to append them first.
+                text = _with_patches(request.snapshot.tree.read(join(request.folder, self._file_name)), edit["patches"])
+                write = here_document(f"cat > {shlex.quote(f'{folder}/{self._file_name}')}", text)
+                script.lines.insert(len(script.lines) - len(self.edits), write)
+        logged.append(as_logged(["kustomize", "build", f"./{request.folder}".rstrip("/"), *self.flags]))
+        return Commands(tuple(logged), tuple(script.lines))
+
+    @property
+    def _file_name(self) -> str:
+        return next(iter(kustomization_names(self.request.snapshot.tree, self.request.folder)), "kustomization.yaml")
+
+    @property
+    def _hint(self) -> str:
+        if self.inputs.uses_helm and not self.helm:
+            return "helmCharts need --enable-helm in kustomize.buildOptions: name Argo CD's settings in undry.yaml"
+        if dropped := self.request.context.catalog.settings.dropped_build_options:
+            return f"the build options {' '.join(dropped)} were dropped; -v shows the exact command"
+        return f"correct it; if it is not meant for Kustomize {self.tool.version}, set tools.kustomize in undry.yaml"
+
+
+def _registered_version(request: Request, options: Kustomize) -> str:
+    if options.version and options.version not in request.context.catalog.settings.kustomize_versions:
+        hint = f"register it in argocd-cm as kustomize.path.{options.version}, and name that file in undry.yaml"
+        raise request.error(f"kustomize version {options.version} is not registered", "kustomize", "version", hint=hint)
+    return found[0] if (found := re.search(r"\d+\.\d+(\.\d+)?", options.version)) else options.version
+
+
+def _inputs(request: Request, options: Kustomize) -> KustomizeInputs:
+    inputs = KustomizeInputs(request)
+    inputs.add_folder(request.folder)
+    if options.components or options.patches:
+        named = [path for written in kustomize_edits.components(request, options) for path in _glob(request, written)]
+        added = Kustomization({"components": named, "patches": kustomize_edits.patches(options)})
+        inputs.add_kustomization(added, request.folder, "")
+    if inputs.opaque_plugins:
+        if not request.context.session.options.allow_exec:
+            message = f"the Kustomize plugin {inputs.opaque_plugins[0]} can run code from the repository"
+            raise MissingInputError(message, hint="pass --allow-exec if you trust this revision")
+        inputs.closure.add("")
+    return inputs
+
+
+def _glob(request: Request, component: str) -> list[str]:
+    """`kustomize edit add component` expands patterns."""
+    if is_remote(component) or not re.search(r"[*?\[]", component):
+        return [component]
+    try:
+        matches = doublestar_glob(clean(component, request.folder), request.snapshot.tree.list_folder)
+    except GlobError:
+        return []
+    return ["../" * len(Path(request.folder).parts) + match for match in matches]
+
+
+def _build_flags(request: Request, options: Kustomize, tool: Tool) -> list[str]:
+    flags = list(request.context.catalog.settings.kustomize_build_options)
+    if "--enable-helm" not in " ".join(flags) and not options.kube_version:
+        return flags
+    version, apis = capabilities.effective(request, "kustomize", options.kube_version, options.api_versions)
+    if "--enable-helm" in " ".join(flags) and tool.numbers >= (5, 3):
+        flags += ["--helm-kube-version", version] if version else []
+        flags += [word for api in apis for word in ("--helm-api-versions", api)]
+    return flags
+
+
+def _append_patches(file: Path, patches: list[Any]) -> None:
+    file.write_text(_with_patches(file.read_bytes() if file.is_file() else None, patches), encoding="utf-8")
+
+
+def _with_patches(text: bytes | None, patches: list[Any]) -> str:
+    if text is None:
+        raise InputError("kustomization file not found in the path", hint="add one, or remove the kustomize block")
+    try:
+        kustomization = load(text)
+    except YamlError as error:
+        raise InputError(f"the kustomization is not valid YAML: {error.message}", hint="correct it") from None
+    if not isinstance(kustomization, dict) or not isinstance(kustomization.get("patches", []), list):
+        raise InputError("the kustomization must be a map, and its `patches` a list", hint="correct it")
+    return dump_kubernetes({**kustomization, "patches": kustomization.get("patches", []) + patches})

@@ -1,0 +1,1 @@
+"""What a tool may read, and running it on those files alone."""

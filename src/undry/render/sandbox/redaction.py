@@ -1,0 +1,86 @@
+"""Keeping Secret values out of a tool's error, which may quote whole resources, patches and values."""
+
+import contextlib
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+
+from undry.golang.yaml.reader import YamlError, iter_documents
+from undry.model.objects import dig
+from undry.model.problems import UndryError
+from undry.model.secrets import Masker, scalar_texts, secret_values
+from undry.render.kustomize.kustomization import Kustomization
+from undry.render.sandbox.closure import Closure
+from undry.sources.tree import clean
+
+# A failed render has no output that could tell which values end up in a Secret, so their names must.
+_CREDENTIAL = re.compile(r"(?i)(pass(word|wd|phrase)?|token|secret|(api|access|secret|private)[-_]?key|credentials?)$")
+_SECRET_POINTERS = ("/data", "/stringData")
+# A password that a template leaves unquoted and that starts with `*`, `{` or `!` is a YAML error, which quotes it.
+_QUOTED_BY_PARSERS = re.compile(
+    r"(invalid map key: |unknown anchor |cannot decode !!\w+ |line (?=\[\d))(?:'.*'|`.*`|\[[\d ]+\]|.+)"
+)
+_SHORTEST = 4
+_NESTING = 3
+
+
+def redacted(error: UndryError, invocation: Any, inputs: Iterable[Closure]) -> UndryError:
+    masker, words = Masker(), error.problem.message
+    values = list(_secrets(msgspec.to_builtins(invocation), 0))
+    for closure in inputs:
+        for path, entry in closure.files():
+            with contextlib.suppress(UndryError):
+                documents = _documents(entry.read()) if "/templates/" not in f"/{path}" else []
+                values += _secrets(documents, 0)
+                values += (text for document in documents for text in _generated(document, path, closure))
+    masker.add([value for value in values if len(value) >= _SHORTEST])
+    # Kustomize folds long lines when it quotes YAML, which would split a value.
+    words = re.sub(r"(?s)(SecretGenerator with config: )`.*`", r"\1(not shown)", words)
+    words = _QUOTED_BY_PARSERS.sub(r"\1(not shown)", words)
+    error.problem = msgspec.structs.replace(error.problem, message=masker.scrub(words))
+    error.args = (str(error.problem),)
+    return error
+
+
+def _documents(text: bytes | str) -> list[Any]:
+    found = []
+    with contextlib.suppress(YamlError):
+        for document in iter_documents(text):
+            found.append(document.value)
+    return found
+
+
+def _secrets(value: Any, nesting: int) -> Iterator[str]:
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from _secrets(item, nesting)
+    elif isinstance(value, dict):
+        if value.get("kind") == "Secret":
+            yield from secret_values([value])
+        if str(value.get("path")).startswith(_SECRET_POINTERS):
+            yield from scalar_texts(value.get("value"))
+        for key, item in value.items():
+            is_scalar = isinstance(item, str | int) and not isinstance(item, bool)
+            yield from [str(item)] if is_scalar and _CREDENTIAL.search(key) else _secrets(item, nesting)
+    elif isinstance(value, str):
+        name, equals, given = value.partition("=")
+        if equals and "\n" not in name and _CREDENTIAL.search(name):
+            yield given
+        elif ":" in value and nesting < _NESTING:
+            # Inline values and patches.
+            yield from _secrets([it for it in _documents(value) if not isinstance(it, str)], nesting + 1)
+
+
+def _generated(document: Any, path: str, closure: Closure) -> Iterator[str]:
+    """What a Secret generator takes from literals and files."""
+    found = Kustomization(document)
+    generators = [found.fields] if dig(document, "kind") == "SecretGenerator" else found.maps("secretgenerator")
+    for generator in map(Kustomization, generators):
+        lines = generator.strings("literals")
+        for file in generator.files:
+            text = (closure.tree.read(clean(file, path.rpartition("/")[0])) or b"").decode(errors="replace")
+            lines += [text, *text.splitlines()]
+        for line in lines:
+            yield line.partition("=")[2].strip("\"'") if "=" in line and "\n" not in line else line

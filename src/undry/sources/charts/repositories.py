@@ -1,0 +1,206 @@
+"""The three places that publish charts: a web server with an index, an OCI registry, and a mapped folder."""
+
+import contextlib
+import re
+from pathlib import Path
+from typing import Any, Protocol
+from urllib.parse import unquote, urljoin
+
+from undry.golang.semver import SemverError, parse_constraint, parse_version
+from undry.golang.yaml.reader import YamlError, load
+from undry.model.objects import dig
+from undry.model.problems import InputError, MissingInputError, did_you_mean
+from undry.sources.auth.credentials import Credentials
+from undry.sources.charts.oci import HELM_LAYER
+from undry.sources.charts.registry import open_registry
+from undry.sources.memo import Memo
+from undry.sources.session import Session
+from undry.sources.web.downloads import Downloads, not_cached
+from undry.sources.web.files import download, mapped_path, read_mapped
+from undry.sources.web.urls import origin_of, public_url
+
+# By chart and version: the archive's URL and its digest, which may be empty.
+Index = dict[str, dict[str, list[str]]]
+_ARCHIVE_NAME = re.compile(r"(.+?)-(v?\d+\.\d+\.\d+.*)\.tgz")
+
+
+class ChartRepository(Protocol):
+    def versions(self, chart: str) -> list[str]: ...
+
+    def digest(self, chart: str, version: str) -> str:
+        """The digest of the chart's archive."""
+
+    def archive(self, chart: str, version: str) -> bytes: ...
+
+
+def is_registry(url: str) -> bool:
+    """To Argo CD, a chart repository with no scheme is a registry."""
+    return url.startswith("oci://") or "://" not in url
+
+
+def satisfies(version: str, constraint: str) -> bool:
+    try:
+        return parse_constraint(constraint).allows(parse_version(version))
+    except SemverError:
+        return False
+
+
+def open_chart_repository(session: Session, url: str, chart: str) -> ChartRepository:
+    if folder := session.mapped(f"{url}/{chart}") if is_registry(url) else None:
+        return _Folder(session, url, folder)
+    if folder := mapped_path(session, url):
+        return _Folder(session, url, folder)
+    if is_registry(url):
+        return _Registry(session, url)
+    if not url.lower().startswith(("http://", "https://")):
+        hint = f"only http, https and oci work without a Helm plugin; pass --repo-map {public_url(url)}=PATH"
+        raise MissingInputError(f"cannot read the chart repository {public_url(url)}", hint=hint)
+    session.require_allowed(url)
+    return _Server(session, url)
+
+
+class _Registry:
+    def __init__(self, session: Session, url: str) -> None:
+        self._session, self._url = session, url.rstrip("/")
+
+    def versions(self, chart: str) -> list[str]:
+        return open_registry(self._session, f"{self._url}/{chart}").tags()
+
+    def digest(self, chart: str, version: str) -> str:
+        registry = open_registry(self._session, f"{self._url}/{chart}")
+        layers = registry.manifest(registry.resolve(version, lasting=True)).layers
+        # The second is what Helm wrote before 3.7.
+        if layer := next((it for it in layers if it.media_type in (HELM_LAYER, "application/tar+gzip")), None):
+            return layer.digest
+        raise InputError(f"{registry.url}:{version} is not a Helm chart", hint="for an artifact, use path, not chart")
+
+    def archive(self, chart: str, version: str) -> bytes:
+        return open_registry(self._session, f"{self._url}/{chart}").blob(self.digest(chart, version))
+
+
+class _Server:
+    def __init__(self, session: Session, url: str) -> None:
+        self._session, self._url, self._shown = session, url, public_url(url).rstrip("/")
+        self._downloads = session.service(Downloads)
+
+    def versions(self, chart: str) -> list[str]:
+        return list(self._entries(chart))
+
+    def digest(self, chart: str, version: str) -> str:
+        missing = not_cached(f"chart {chart} {version} of {self._shown}", self._shown)
+        key = f"chart {self._url.rstrip('/')} {chart} {version}"
+        try:
+            return str(
+                self._downloads.answer(key, lambda: self._download(chart, version), missing=missing, lasting=True)
+            )
+        except MissingInputError:
+            # Offline, `1.2.3` may be in the cache as `v1.2.3`, which only the index can tell.
+            with contextlib.suppress(MissingInputError):
+                if self._session.options.offline and any(satisfies(it, version) for it in self._index().get(chart, ())):
+                    self._entry(chart, version)
+            raise
+
+    def archive(self, chart: str, version: str) -> bytes:
+        what = f"chart {chart} {version} of {self._shown}"
+        if self._session.options.offline:
+            raise not_cached(what, self._shown)
+        url = self._absolute(self._entry(chart, version)[0])
+        if url.startswith("oci://"):
+            repository, _, name = url.rpartition("/")
+            return _Registry(self._session, repository).archive(name.partition(":")[0], version)
+        login = self._session.service(Credentials).for_download(self._url)
+        own = login and (login.pass_to_all or origin_of(url) == origin_of(self._url))
+        return download(self._session, url, what, login if own else None)
+
+    def _download(self, chart: str, version: str) -> str:
+        url, announced = self._entry(chart, version)
+        # For a chart kept in a registry, indexes give the digest of the manifest, which the registry verifies.
+        if not announced or url.startswith("oci://"):
+            return self._downloads.add(self.archive(chart, version))
+        digest = "sha256:" + announced.lower().removeprefix("sha256:")
+        self._downloads.read(
+            digest, lambda: self.archive(chart, version), what=f"chart {chart} {version} of {self._shown}"
+        )
+        return digest
+
+    def _absolute(self, reference: str) -> str:
+        """Helm's ResolveReferenceURL: the repository is a folder, and its query goes with every relative URL."""
+        base, mark, query = self._url.partition("?")
+        return reference if "://" in reference else urljoin(base.rstrip("/") + "/", reference) + mark + query
+
+    def _index(self) -> Index:
+        def fetch() -> Index:
+            text = download(self._session, self._absolute("index.yaml"), "the index of a chart repository")
+            return _parse_index(text, self._shown)
+
+        missing = not_cached(f"the index of the chart repository {self._shown}", self._shown)
+        index: Index = self._downloads.answer(f"index {self._url.rstrip('/')}", fetch, missing=missing)
+        return index
+
+    def _entries(self, chart: str) -> dict[str, list[str]]:
+        index = self._index()
+        if chart not in index:
+            raise InputError(f"{self._shown} has no chart {chart!r}", hint=did_you_mean(chart, index))
+        return index[chart]
+
+    def _entry(self, chart: str, version: str) -> list[str]:
+        entries = self._entries(chart)
+        if version not in entries:
+            raise VersionNotListedError(f"{self._shown} has no version {version} of chart {chart}")
+        return entries[version]
+
+
+class VersionNotListedError(InputError):
+    """The index has the chart, but no version spelled so."""
+
+
+class _Folder(_Server):
+    """An index.yaml with its archives, or just archives under the names that `helm package` gives them."""
+
+    def __init__(self, session: Session, url: str, folder: Path) -> None:
+        super().__init__(session, url)
+        self._folder, self._shown = folder, f"{self._shown} (mapped to {folder})"
+
+    def digest(self, chart: str, version: str) -> str:
+        # Not remembered under the URL, for the folder need not hold what the server does.
+        return self._download(chart, version)
+
+    def archive(self, chart: str, version: str) -> bytes:
+        reference = self._entry(chart, version)[0]
+        path = mapped_path(self._session, reference if "://" in reference else f"{self._url.rstrip('/')}/{reference}")
+        return read_mapped(path or self._folder / Path(unquote(reference)).name, f"chart {chart} {version}")
+
+    def _index(self) -> Index:
+        return self._session.service(_folder_indexes).get(self._folder, self._read_index)
+
+    def _read_index(self) -> Index:
+        archives = [
+            found for path in sorted(self._folder.glob("*.tgz")) if (found := _ARCHIVE_NAME.fullmatch(path.name))
+        ]
+        if (self._folder / "index.yaml").exists() or not archives:
+            return _parse_index(read_mapped(self._folder / "index.yaml", "a chart repository"), self._shown)
+        index: Index = {}
+        for found in archives:
+            index.setdefault(found[1], {})[found[2]] = [found[0], ""]
+        return index
+
+
+def _folder_indexes(session: Session) -> Memo[Index]:
+    return Memo()
+
+
+def _parse_index(text: bytes, shown: str) -> Index:
+    try:
+        document = load(text)
+    except YamlError as error:
+        raise InputError(f"the index.yaml of {shown} is not valid: {error}", hint="is it a chart repository?") from None
+    if not isinstance(document, dict) or "entries" not in document:
+        raise InputError(f"the index.yaml of {shown} lists no charts", hint="is it a chart repository?")
+    entries: dict[str, Any] = document["entries"] if isinstance(document["entries"], dict) else {}
+    index: Index = {}
+    for chart, releases in entries.items():
+        for release in releases if isinstance(releases, list) else ():
+            if isinstance(urls := dig(release, "urls"), list) and urls:
+                place = [str(urls[0]), str(release.get("digest") or "")]
+                index.setdefault(chart, {}).setdefault(str(release.get("version")), place)
+    return index

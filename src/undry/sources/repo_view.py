@@ -1,0 +1,152 @@
+"""The repository at one revision, and what each `repoURL` and `targetRevision` means from there."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from undry.model.config.file import CONFIG_FILE, Config, parse_config
+from undry.model.problems import InputError
+from undry.sources.git import revisions, urls
+from undry.sources.git.repository import Repository
+from undry.sources.git.revisions import HEADS
+from undry.sources.git.submodules import with_submodules
+from undry.sources.memo import Memo
+from undry.sources.pins import Pins
+from undry.sources.session import Session
+from undry.sources.tree import Tree
+
+# `$ARGOCD_APP_REVISION` in a folder that has no commit yet.
+NO_COMMIT = "0" * 40
+
+
+class Snapshot(NamedTuple):
+    """A source's files. `revision` is a commit, a chart version or a digest."""
+
+    tree: Tree
+    revision: str
+    repository: Repository | None = None
+    # The ref that the revision named, if it named one.
+    ref: str | None = None
+
+
+class RepoView:
+    def __init__(
+        self,
+        session: Session,
+        repository: Repository,
+        commit: str | None,
+        *,
+        refs: Mapping[str, str] | None = None,
+        own_urls: Iterable[str] = (),
+    ) -> None:
+        """Without `commit`, the working tree.
+
+        Without `refs` this is a preview: `HEAD` and the default branch mean this very tree. With them, every
+        revision of this repository is looked up there alone, so `refs` needs a `HEAD`.
+        """
+        self.session, self.repository, self.is_preview = session, repository, refs is None
+        self.is_working_tree = commit is None
+        self.commit = commit or repository.commit("HEAD") or NO_COMMIT
+        tree = repository.tree(commit) if commit else repository.working_tree()
+        self.tree = with_submodules(session, repository, "", tree)
+        # Each ref that was followed, by repository, with the commit that it named.
+        self.followed: dict[tuple[Repository, str], str] = {}
+        self._given_refs, self._given_urls = refs, tuple(own_urls)
+        self._snapshots: Memo[Snapshot] = Memo()
+
+    @classmethod
+    def preview(cls, session: Session, rev: str | None = None) -> Self:
+        """The checkout at `rev`, else at `--rev`, else its working tree."""
+        checkout = session.checkout
+        rev = rev or session.options.rev or (None if checkout.work_tree else "HEAD")
+        if rev is None:
+            return cls(session, checkout, None)
+        commit = checkout.commit(rev) or checkout.commit(f"refs/remotes/{checkout.main_remote}/{rev}")
+        if not commit:
+            raise InputError(f"revision {rev!r} not found", hint="check the spelling, or fetch it")
+        return cls(session, checkout, commit)
+
+    @cached_property
+    def config(self) -> Config:
+        return parse_config(self.tree.read(CONFIG_FILE) or b"", self.session.yaml_limits)
+
+    @cached_property
+    def pins(self) -> Pins:
+        return Pins(self.session, self.tree)
+
+    def is_own(self, url: str) -> bool:
+        """Whether a URL means this repository."""
+        return urls.identity(url) in self._own
+
+    def snapshot(self, url: str, revision: str, tag_prefix: str = "") -> Snapshot:
+        """A git repository at a revision."""
+        find = self._own_snapshot if self.is_own(url) else self._other_snapshot
+        return self._snapshots.get((url, revision, tag_prefix), lambda: find(url, revision, tag_prefix))
+
+    @cached_property
+    def _own(self) -> set[str]:
+        places = [place for place in (self.repository.work_tree, self.repository.git_dir) if place]
+        # A clone of the folder that a URL is mapped to is a checkout of that URL.
+        origins = [
+            (places[0] / path).resolve() for path in map(urls.local_path, self.repository.remotes.values()) if path
+        ]
+        mapped = (url for url, path in self.session.options.repo_map.items() if path.resolve() in places + origins)
+        names = [*self.repository.remotes.values(), *self.config.urls, *self._given_urls, *mapped, *map(str, places)]
+        return {urls.identity(name) for name in names}
+
+    @cached_property
+    def _refs(self) -> Mapping[str, str]:
+        if self._given_refs is not None:
+            return self._given_refs
+        return revisions.served_refs(self.repository, prefer_remote=True)
+
+    def _own_snapshot(self, url: str, revision: str, tag_prefix: str) -> Snapshot:
+        repository = self.repository
+        if self.is_preview and (revision in ("", "HEAD") or revision.removeprefix(HEADS) == repository.default_branch):
+            return Snapshot(self.tree, self.commit, repository)
+        refs, server = self._refs, self.session.mapped(url) if self.is_preview else None
+        # A clone may lack a branch that the mapped copy of its server has.
+        if server and not revisions.find_ref(refs, revision, tag_prefix) and not repository.commit(revision):
+            repository = self.session.repository(server)
+            refs = self._served(repository)
+        commit, ref = revisions.resolve(repository, refs, revision, urls.without_password(url), tag_prefix)
+        return self._followed(repository, url, commit, ref)
+
+    def _other_snapshot(self, url: str, revision: str, tag_prefix: str) -> Snapshot:
+        from undry.sources.git.remote import open_repository
+
+        repository, shown = open_repository(self.session, url, revision), urls.without_password(url)
+        if revisions.FULL_SHA.fullmatch(revision):
+            return self._followed(repository, url, revisions.resolve(repository, {}, revision, shown)[0], None)
+        # A ref that is neither branch nor tag was fetched just now, so an earlier listing may lack it.
+        refs = self._served(repository, revision if revision.startswith("refs/") else "")
+
+        def current() -> str:
+            return revisions.resolve(repository, refs, revision, shown, tag_prefix)[0]
+
+        commit = self.pins.resolve("revisions", f"{urls.identity(url)}@{tag_prefix}{revision or 'HEAD'}", current)
+        ref = revisions.find_ref(refs, revision, tag_prefix)
+        ref = ref if ref and refs[ref] == commit else None
+        if self.is_preview and repository.work_tree and ref in ("HEAD", HEADS + repository.current_branch):
+            return Snapshot(
+                with_submodules(self.session, repository, url, repository.working_tree()), commit, repository, ref
+            )
+        return self._followed(repository if ref else open_repository(self.session, url, commit), url, commit, ref)
+
+    def _served(self, repository: Repository, including: str = "") -> Mapping[str, str]:
+        def listed() -> dict[str, str]:
+            # A mapped folder with no commit still has its files.
+            return {"HEAD": NO_COMMIT} | revisions.served_refs(repository)
+
+        return self.session.service(_served_refs).get((repository, including), listed)
+
+    def _followed(self, repository: Repository, url: str, commit: str, ref: str | None) -> Snapshot:
+        if ref:
+            self.followed[repository, ref] = commit
+        return Snapshot(
+            with_submodules(self.session, repository, url, repository.tree(commit)), commit, repository, ref
+        )
+
+
+def _served_refs(session: Session) -> Memo[Mapping[str, str]]:
+    return Memo()

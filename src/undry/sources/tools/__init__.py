@@ -1,0 +1,1 @@
+"""Finding and installing helm and kustomize."""

@@ -1,0 +1,129 @@
+"""action.yml and the workflows that use it."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from tests.diff.test_comments import TOKEN
+from tests.support.labs import unique
+from tests.support.programs import debian_program, program
+from tests.support.repos import URL, make_repo
+from tests.system.adoption.actions import PLACEHOLDER, WORKFLOWS, Runner, read
+from tests.system.adoption.forge import serve_forge
+from tests.system.adoption.setups import BIN, MISSPELT, colour, gitops, installer_settings
+from tools.conda import CHECKOUT
+
+READ_TOKEN = "token-that-only-reads"
+PREVIEW, COMMENT, HYDRATE = (read(WORKFLOWS / f"undry-{name}.yml") for name in ("preview", "comment", "hydrate"))
+PULL_REQUEST = {"repository": {"default_branch": "trunk"}, "pull_request": {"number": 7}}
+
+
+@pytest.fixture
+def runner(undry, tmp_path, schema_cache):
+    """For a pull request to the default branch, which has an unusual name."""
+    for name in ("jq", "curl"):
+        debian_program(name)
+    files = gitops()
+    files["apps/shop.yaml"]["spec"]["source"]["targetRevision"] = "trunk"
+    repo = make_repo(tmp_path / "repo", files, branch="trunk")
+    repo.branch("change")
+    runner = Runner(tmp_path / "runner", undry.env, repo, URL, {"read": READ_TOKEN, "write": TOKEN})
+    shutil.copytree(schema_cache, runner.cache / "schemas")
+    return runner
+
+
+def preview(runner, files, workflow=PREVIEW):
+    runner.source.commit(files)
+    return runner.run(workflow, PULL_REQUEST, GITHUB_BASE_REF="trunk")["preview"]
+
+
+def with_steps(**given):
+    job = PREVIEW["jobs"]["preview"]
+    return PREVIEW | {"jobs": {"preview": job | {"steps": [job["steps"][0], {"uses": PLACEHOLDER, "with": given}]}}}
+
+
+def test_linters_find_nothing(tmp_path):
+    files = {
+        f".github/workflows/{file.name}": file.read_text().replace(PLACEHOLDER, "./").encode()
+        for file in [*WORKFLOWS.iterdir(), *CHECKOUT.glob(".github/workflows/*")]
+    }
+    repo = make_repo(tmp_path, files | {"action.yml": (CHECKOUT / "action.yml").read_bytes()})
+    for command in (
+        [program("actionlint"), "-shellcheck", program("shellcheck"), *files],
+        [program("shellcheck"), CHECKOUT / "integrations/github/action.sh", CHECKOUT / ".ci/run"],
+        [BIN / "check-jsonschema", "--builtin-schema", "vendor.github-actions", "action.yml"],
+    ):
+        done = subprocess.run(command, cwd=repo, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_forks_pull_request_is_rendered_with_no_token_and_commented_on_by_a_second_job(runner):
+    job = preview(runner, colour("teal"))
+    assert not job.failed, job.log
+    assert "+  colour: teal" in job.summary and "no findings" in job.summary
+    assert READ_TOKEN not in json.dumps(job.environments)
+    assert "teal" in (runner.folder / "artifacts/1/undry-diff-default/diff.html").read_text()
+    assert any((runner.cache / "renders").iterdir())
+
+    branch, commit = "a&b=$(touch${IFS}ran)", runner.source.sha()
+    run = {"id": 1, "conclusion": "success", "head_sha": commit, "head_branch": branch, "pull_requests": []}
+    event = {"workflow_run": run | {"head_repository": {"owner": {"login": "fork"}}}}
+    with serve_forge() as forge:
+        place = {"GITHUB_API_URL": f"{forge.url}/api/v3", "GITHUB_REPOSITORY": "acme/gitops"}
+        forge.requests.append({"number": 7, "head": {"label": f"fork:{branch}", "sha": "a later push"}})
+        overtaken = runner.run(COMMENT, event, **place)["comment"]
+        assert (overtaken.failed, forge.comments) == (False, []), overtaken.log
+        forge.requests[0]["head"]["sha"] = commit
+        job = runner.run(COMMENT, event, **place)["comment"]
+    assert not job.failed, job.log
+    assert ["+  colour: teal" in comment["body"] for comment in forge.comments] == [True]
+    assert TOKEN not in job.log and not any(job.workspace.iterdir())
+
+
+def test_a_failure_and_a_finding_fail_the_job_and_cannot_command_the_runner(runner):
+    job = preview(runner, MISSPELT | {"shop/templates/map.yaml": '{{ fail "broken\\n::add-mask::x\\n```" }}'})
+    assert job.failed and "broken" in job.summary and "dta" in job.summary
+    assert {command.split()[0] for command in job.commands} == {"::error", "::notice"}
+    assert any("file=edge/map.yaml" in command for command in job.commands)
+    assert json.loads((runner.folder / "artifacts/1/undry-check-default/check.sarif").read_text())["runs"]
+
+
+def test_arguments_are_split_but_never_run(runner):
+    job = preview(runner, colour("teal"), with_steps(command="diff", args="--app 'sh*' --app \"$(touch ran)\""))
+    assert not job.failed and "teal" in job.summary, job.log
+    assert not (job.workspace / "ran").exists()
+    assert preview(runner, {}, with_steps(command="diff", args="--no-such-option")).failed
+    assert preview(runner, {}, with_steps(command="render")).failed
+
+
+def test_a_report_beyond_githubs_limit_is_left_to_the_artifact(runner):
+    job = preview(runner, colour("".join(f"{n:0100}\n" for n in range(11_000))), with_steps(command="diff"))
+    assert not job.failed and "See the artifact undry-diff-default" in job.summary, job.log
+
+
+@pytest.mark.slow
+def test_the_action_installs_itself_and_imports_nothing_from_the_checkout(runner, project):
+    runner.action, runner.env = project.path, runner.env | installer_settings()
+    trap = "open('ran', 'w')"
+    modules = {"venv.py": trap, "pip/__init__.py": trap, "undry/__init__.py": trap, "sitecustomize.py": trap}
+    job = preview(runner, colour("teal") | modules, with_steps(command="diff"))
+    assert not job.failed and "teal" in job.summary, job.log
+    assert not (job.workspace / "ran").exists()
+
+
+@pytest.mark.xdist_group("gitea")
+def test_one_job_renders_and_another_pushes(undry, gitea, tmp_path):
+    url = gitea.create_repo(private=True)
+    repo = make_repo(tmp_path / "repo", gitops(url))
+    repo.push(gitea.with_credentials(url))
+    reader = gitea.api("POST", f"users/{gitea.user}/tokens", {"name": unique(), "scopes": ["read:repository"]})
+    runner = Runner(tmp_path / "runner", undry.env, repo, url, {"read": reader["sha1"], "write": gitea.token})
+    runner.cache.mkdir(parents=True)
+    jobs = runner.run(HYDRATE, {}, GITHUB_SERVER_URL=gitea.url)
+    for job in jobs.values():
+        assert not job.failed and "env/prod" in job.summary, job.log
+    assert gitea.token not in json.dumps(jobs["render"].environments) + jobs["push"].log
+    repo.git("fetch", "--quiet", gitea.with_credentials(url), "env/prod")
+    assert "colour: grey" in repo.read("FETCH_HEAD", "shop/manifest.yaml")
