@@ -19,7 +19,7 @@ BROKEN = {"argocd/broken.yaml": application("broken", "no/such/folder")}
 
 
 def test_the_docs_have_an_entry_for_each_rule_with_its_severity():
-    manual = (Path(__file__).parents[2] / "docs/checks.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/check-rules.md").read_text()
     entries = dict(re.findall(r"^### (\S+)\n\n(\w+)", manual.partition("\n## Rules\n")[2], re.MULTILINE))
     assert entries == {name: rule.severity.title() if rule.on_by_default else "Off" for name, rule in RULES.items()}
 

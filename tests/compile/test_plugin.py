@@ -25,7 +25,7 @@ from tests.support.labs import unique, unique_url
 from undry.golang.yaml.reader import load, load_all
 from undry.model.objects import with_metadata
 
-GUIDE = Path(__file__).parents[2] / "docs/cluster-values.md"
+GUIDE = Path(__file__).parents[2] / "docs/sidecar.md"
 ALLOWLIST = [{"kind": "ConfigMap"}, {"kind": "Secret", "name": "db"}]
 PASSWORD = dynamic("password", ref(".data.password", "Secret", "db"))
 
