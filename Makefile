@@ -3,10 +3,14 @@ BIN := .venv/bin
 # The tests start undry many times, and compiling it each time would double their length.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint matrix fuzz bench demo reference
+.PHONY: test quick lint matrix fuzz bench demo reference
 
 test: lint
 	$(BIN)/pytest -n 2 --dist loadgroup
+
+# The tests that need no lab, server or download.
+quick: lint
+	$(BIN)/pytest -n 2 -q -m "not lab and not slow"
 
 lint: .venv/ready
 	$(BIN)/ruff check .

@@ -20,9 +20,10 @@ from undry.model.config.file import Instance
 from undry.model.objects import Resource
 from undry.model.options import Options
 from undry.model.problems import Origin
-from undry.sources.context import Catalog, InstanceContext
+from undry.sources.catalog import Catalog
+from undry.sources.context import InstanceContext
 from undry.sources.repo_view import RepoView
-from undry.sources.session import Session
+from undry.sources.services import Services
 
 CLUSTERS = 20
 GREATEST_RATIO = 12
@@ -129,9 +130,9 @@ def main():
     arguments = parser.parse_args()
     # As the command does.
     collect_rarely()
-    with tempfile.TemporaryDirectory() as folder, Session(Options(directory=Path(folder, "empty"))) as session:
+    with tempfile.TemporaryDirectory() as folder, Services(Options(directory=Path(folder, "empty"))) as services:
         Path(folder, "empty").mkdir()
-        context = InstanceContext(session, RepoView.preview(session), Instance("default"), Catalog())
+        context = InstanceContext(services, RepoView.preview(services), Instance("default"), Catalog())
         lab = None if arguments.no_lab else Lab(arguments.lab or Path(folder, "lab"))
         try:
             if lab and not arguments.lab:

@@ -10,8 +10,8 @@ import click
 import msgspec
 
 import undry
+from undry.cli.command import undry_command
 from undry.cli.group import undry as commands
-from undry.cli.options import shared_options
 
 DOCS = Path(__file__).parents[1] / "docs"
 NOTICE = "<!-- Written by `make reference`: edit the code or tools/reference.py instead. -->"
@@ -37,16 +37,17 @@ apps    {"apps": [{"instance", "namespace", "name", "parent", "parentNamespace",
 
 `objects` are what the source renders, in its order, with Secrets unmasked, no tracking annotation and no defaulted
 namespace. `render --out DIR` writes them to `DIR/[INSTANCE/][NAMESPACE_]NAME/manifest.yaml`, and removes nothing. The
-other reports are described with [previews](previews.md), [checks](checks.md) and [hydration](hydration.md).
+other reports are described in [JSON output](json-output.md).
 
 ## Shared options
 
 Each is also the variable `UNDRY_<OPTION>`, such as `UNDRY_REPO_MAP`; separate repeated values by spaces. `--app` and
-`-l` select what is shown: parents are still walked."""
+`-l` select what is shown: parents are still walked. A command's `--help` lists its own options and the common ones,
+and `--help-all` lists all that have a bearing on it."""
 
 API_INTRODUCTION = """\
-These names of the package `undry` are public and typed. Its modules are not, and may change. For hydration and the
-rest, run the [commands](commands.md) with `-o json`.
+These names of the package `undry` are public and typed. Its modules are not, and may change. For the other commands,
+run the [command line](commands.md) with `-o json`.
 
 ```python
 import undry
@@ -62,9 +63,11 @@ A failed app is part of the result. What stops the whole call, such as a bad `un
 
 def command_reference() -> Iterator[str]:
     context = click.Context(commands, info_name="undry")
-    shared = click.command()(shared_options(lambda options: None))
+    shared = undry_command()(lambda options: None)
     shared_names = {parameter.name for parameter in shared.params}
-    yield from ("# Commands", NOTICE, COMMANDS_INTRODUCTION, _option_table(shared.params, context))
+    yield from ("# Commands", NOTICE, COMMANDS_INTRODUCTION)
+    for title in dict.fromkeys(shared.groups.values()):
+        yield from (f"### {title}", _option_table([it for it in shared.groups if shared.groups[it] == title], context))
     for name in commands.list_commands(context):
         command = commands.get_command(context, name)
         usage = " ".join(piece for piece in command.collect_usage_pieces(context) if piece != "[OPTIONS]")

@@ -1,18 +1,15 @@
 """The library: what the commands of the same names print, as data."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike, fspath
 from typing import Any
 
-from undry import fleet as engine
-from undry.fleet.changes import load_base
+from undry.fleet.app import App as FleetApp
+from undry.fleet.fleet import Fleet
 from undry.model.options import Options
 from undry.model.problems import Origin, Problem
-from undry.sources.repo_view import RepoView
-from undry.sources.session import Session
+from undry.sources.services import Services
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,38 +42,42 @@ class Apps:
 
 def list_apps(*paths: str | PathLike[str], options: Options | None = None) -> Apps:
     """As `undry apps`. It renders only the apps that may produce others."""
-    with _open_fleet(paths, options) as fleet:
-        apps = [_app(app, None, app.problem, app.warnings) for app in fleet.selected()]
-        return Apps(apps=apps, errors=fleet.errors, warnings=fleet.warnings)
+    from undry.operations import apps
+
+    notices: list[Problem] = []
+    with Services(options, notices.append) as services:
+        listing = apps.list_apps(services, _texts(paths))
+    return _apps([_app(it.app, None, it.problem, it.warnings) for it in listing.apps], listing.fleet, notices)
 
 
 def render_apps(*paths: str | PathLike[str], options: Options | None = None) -> Apps:
     """As `undry render`. Secret values are not masked."""
-    with _open_fleet(paths, options) as fleet:
-        outputs = fleet.render_many(fleet.selected())
-        apps = [_app(app, None if it.problem else it.objects, it.problem, it.warnings) for app, it in outputs]
-        return Apps(apps=apps, errors=fleet.errors, warnings=fleet.warnings)
+    from undry.operations.render import RenderRequest, render
+
+    notices: list[Problem] = []
+    with Services(options, notices.append) as services:
+        rendering = render(services, RenderRequest(_texts(paths)))
+        apps = [_app(app, None if it.problem else it.objects, it.problem, it.warnings) for app, it in rendering]
+    return _apps(apps, rendering.fleet, notices)
 
 
 def diff_apps(base: str | None = None, *, options: Options | None = None) -> dict[str, Any]:
     """The report of `undry diff BASE -o json`."""
-    from undry.diff.fleets import compare_fleets
     from undry.diff.formats import format_report
+    from undry.operations.diff import DiffRequest, diff
 
-    with _open_fleet((), options) as fleet:
-        return dict(
-            json.loads(format_report(compare_fleets(load_base(fleet.session, fleet.view, base), fleet), "json"))
-        )
+    with Services(options) as services:
+        return dict(json.loads(format_report(diff(services, DiffRequest(base)).report, "json")))
 
 
 def check_apps(*paths: str | PathLike[str], options: Options | None = None) -> dict[str, Any]:
     """The report of `undry check -o json`."""
     from undry.check.formats import FORMATS
     from undry.check.rules import RULES
-    from undry.check.run import check_fleet
+    from undry.operations.check import CheckScope, check
 
-    with _open_fleet(paths, options) as fleet:
-        return dict(json.loads(FORMATS["json"](check_fleet(fleet)[0], RULES)))
+    with Services(options) as services:
+        return dict(json.loads(FORMATS["json"](check(services, CheckScope(_texts(paths))).report, RULES)))
 
 
 def hydrate_apps(
@@ -84,26 +85,24 @@ def hydrate_apps(
 ) -> dict[str, Any]:
     """The report of `undry hydrate -o json`. A push uses git's own credentials, never those in `options`."""
     from undry.hydrate.planning.policy import Policy
-    from undry.hydrate.remote.servers import Servers
     from undry.hydrate.report import plan_report
-    from undry.hydrate.run import Hydration
+    from undry.operations.hydrate import HydrateRequest, hydrate
 
-    with Session(options) as session, Session() as writer:
-        session.service(Servers).writer = writer
-        run = Hydration(session, Policy(prune=prune), [fspath(path) for path in paths])
-        return plan_report(run.push() if push else run.plan())
-
-
-@contextmanager
-def _open_fleet(paths: tuple[str | PathLike[str], ...], options: Options | None) -> Iterator[engine.Fleet]:
-    notices: list[Problem] = []
-    with Session(options, notices.append) as session:
-        fleet = engine.load_fleet(session, RepoView.preview(session), [fspath(path) for path in paths])
-        yield fleet
-        fleet.warnings += notices
+    with Services(options) as services:
+        return plan_report(
+            hydrate(services, HydrateRequest(paths=_texts(paths), policy=Policy(prune=prune), push=push))
+        )
 
 
-def _app(app: engine.App, objects: list[dict[str, Any]] | None, error: Problem | None, warnings: list[Problem]) -> App:
+def _texts(paths: tuple[str | PathLike[str], ...]) -> list[str]:
+    return [fspath(path) for path in paths]
+
+
+def _apps(apps: list[App], fleet: Fleet, notices: list[Problem]) -> Apps:
+    return Apps(apps=apps, errors=fleet.errors, warnings=fleet.warnings + notices)
+
+
+def _app(app: FleetApp, objects: list[dict[str, Any]] | None, error: Problem | None, warnings: list[Problem]) -> App:
     return App(
         **app.id._asdict(),
         parent=app.parent.name if app.parent else None,

@@ -14,9 +14,10 @@ from undry.model.objects import Resource
 from undry.model.options import Options
 from undry.model.problems import Origin
 from undry.model.resources.cluster import cluster_from_secret, is_cluster_secret
-from undry.sources.context import Catalog, InstanceContext
+from undry.sources.catalog import Catalog
+from undry.sources.context import InstanceContext
 from undry.sources.repo_view import RepoView
-from undry.sources.session import Session
+from undry.sources.services import Services
 
 ORIGIN = Origin("set.yaml", 1)
 
@@ -25,9 +26,9 @@ ORIGIN = Origin("set.yaml", 1)
 def context_for(folder, resources=(), **options):
     held = tuple(Resource(value, Origin("resources.yaml")) for value in resources)
     clusters = tuple(cluster_from_secret(one, trusted=False) for one in held if is_cluster_secret(one.value))
-    with Session(Options(directory=folder, **options)) as session:
+    with Services(Options(directory=folder, **options)) as services:
         yield InstanceContext(
-            session, RepoView.preview(session), Instance("default"), Catalog(clusters=clusters, resources=held)
+            services, RepoView.preview(services), Instance("default"), Catalog(clusters=clusters, resources=held)
         )
 
 

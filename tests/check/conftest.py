@@ -7,15 +7,15 @@ from tools import conda
 from undry.check.schemas.builtin import NEWEST, BuiltInSchemas
 from undry.model.options import Options
 from undry.model.problems import UndryError
-from undry.sources.session import Session
+from undry.sources.services import Services
 
 
 @pytest.fixture(scope="session")
 def schema_cache():
     """Fetched once, for every checkout and run."""
-    with Session(Options(cache_dir=conda.CACHE / "check")) as session:
+    with Services(Options(cache_dir=conda.CACHE / "check")) as services:
         try:
-            session.service(BuiltInSchemas).release(NEWEST)
+            BuiltInSchemas(services).release(NEWEST)
         except UndryError as error:
             unavailable(str(error))
     return conda.CACHE / "check/schemas"

@@ -13,16 +13,16 @@ from tests.support.documents import IN_CLUSTER, application, config_map
 from tests.support.labs import unique
 from tests.support.servers import free_port
 from undry.compile.output.crds import application_values_crd
-from undry.fleet import load_fleet
+from undry.fleet.execution.engine import Engine
+from undry.fleet.load import load_fleet
 from undry.golang.yaml.reader import load
 from undry.model.objects import Resource, with_metadata
 from undry.model.options import Options
 from undry.model.problems import Origin
 from undry.sources import kube
-from undry.sources.kube.clusters import Clusters
 from undry.sources.kube.readers import LiveReader
 from undry.sources.repo_view import RepoView
-from undry.sources.session import Session
+from undry.sources.services import Services
 
 
 @pytest.fixture
@@ -213,11 +213,11 @@ def test_a_servers_reader_is_asked_once_and_only_where_the_project_allows_live_p
             return super().get(*args, **options)
 
     options = Options(directory=repo.path, cache_dir=tmp_path / "cache", recurse=False)
-    with Counting(kube.from_kubeconfig(path=lab.kubeconfig)) as client, Session(options) as session:
+    with Counting(kube.from_kubeconfig(path=lab.kubeconfig)) as client, Services(options) as services:
         reader = LiveReader(client)
-        session.service(Clusters).reader_for_app = lambda application, context: reader
+        services.clusters.reader_for_app = lambda application, context: reader
         given_resources = [Resource(it, Origin("cluster")) for it in resources]
-        fleet = load_fleet(session, RepoView.preview(session), resources=given_resources)
+        fleet = load_fleet(Engine(services), RepoView.preview(services), resources=given_resources)
         problems = {app.id.name: app.definition_problem for app in fleet.apps}
     assert (problems["one"], problems["two"], Counting.reads) == (None, None, 1)
     assert "allowLiveParameters" in problems["shut"].hint and "allowLiveParameters" in problems["unknown"].hint

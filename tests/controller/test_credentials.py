@@ -13,13 +13,13 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
 from tests.controller.clusters import URL, app, picture_of, project, secret
-from undry.controller.workers.app_keys import AppKeys, supply
+from undry.controller.workers.app_keys import AppKeys, worker_services
 from undry.controller.workers.live import LiveAnswers
 from undry.controller.workers.tasks import plan_task, push_task
 from undry.model.options import Options
 from undry.model.problems import InputError, MissingInputError
-from undry.sources.auth.credentials import Credentials
-from undry.sources.session import Session
+from undry.sources.memo import Memo
+from undry.sources.services import Services
 
 ORG = URL.rpartition("/")[0]
 
@@ -52,10 +52,10 @@ def test_the_secret_to_read_with(secrets, expected):
 @pytest.fixture
 def hand_over(tmp_path):
     """What the renderer and the pusher are given for the one branch of these objects."""
-    with Session(Options()) as session:
+    with Services(Options()) as services:
         replica, keys = (
-            SimpleNamespace(session=session, cache_dir=tmp_path, worker_options=Options(), config=None),
-            AppKeys(session),
+            SimpleNamespace(services=services, cache_dir=tmp_path, worker_options=Options(), config=None),
+            AppKeys(services, Memo()),
         )
 
         def tasks(*objects):
@@ -170,9 +170,8 @@ def test_one_github_app_gives_the_renderer_only_a_token_to_read(github, hand_ove
     planning, pushing = hand_over(project(), app("shop"), *secrets)
 
     def password(logins, url=URL):
-        with Session(Options()) as worker:
-            supply(worker, logins, lambda topic, question: hand_over.keys.answer(question))
-            return worker.service(Credentials).for_git(url).password
+        with worker_services(Options(), logins, lambda topic, question: hand_over.keys.answer(question)) as worker:
+            return worker.credentials.for_git(url).password
 
     assert [password(planning.scopes[0].logins) for _ in range(2)] == ["ghs_1", "ghs_1"]
     assert password([pushing.write_login]) == "ghs_2"
@@ -190,8 +189,8 @@ def test_a_github_app_in_a_file_logs_git_in(github, tmp_path):
     def login(**entries):
         file = tmp_path / "secret.json"
         file.write_text(json.dumps(secret("app", "repository", url=URL, **github.entries | entries)))
-        with Session(Options(repo_creds=(file,))) as session:
-            return session.service(Credentials).for_git(URL)
+        with Services(Options(repo_creds=(file,))) as services:
+            return services.credentials.for_git(URL)
 
     assert login(githubAppInstallationID="77").password == "ghs_1"
     with pytest.raises(MissingInputError, match="check githubAppID"):

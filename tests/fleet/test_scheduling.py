@@ -9,7 +9,7 @@ from tests.fleet.test_discovery import CHART, CHILD_TEMPLATE, WEB
 from tests.support.documents import application
 from tests.support.programs import program
 from tests.support.repos import make_repo
-from undry.sources.session import available_cores
+from undry.sources.workspace import available_cores
 
 SCRIPT = """#!/bin/sh
 await() {{ for _ in $(seq 600); do eval "$1" && return; sleep 0.1; done; echo "never: $1" >&2; exit 1; }}

@@ -5,7 +5,8 @@ import io
 from tests.hydrate.world import content, hydrated_app, note_of, plain, statuses
 from tests.support.repos import URL, make_repo
 from undry import hydrate_apps
-from undry.fleet import load_fleet
+from undry.fleet.execution.engine import Engine
+from undry.fleet.load import load_fleet
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.planning.planner import Planner
 from undry.hydrate.planning.policy import Policy
@@ -13,21 +14,23 @@ from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.publishing.bundle import read_bundle, write_bundle
 from undry.hydrate.publishing.push import push_plan
 from undry.hydrate.remote.dry import DryRepoView
+from undry.hydrate.remote.servers import Servers
 from undry.model.objects import Resource
 from undry.model.options import Options
 from undry.model.problems import Origin, Problem
-from undry.sources.session import Session
+from undry.sources.services import Services
 
 
 def hydrate(options, applications, **policy):
     stream = io.BytesIO()
-    with Session(options) as session, Blobs() as blobs:
-        view = DryRepoView.current(session, url=URL)
-        fleet = load_fleet(session, view, resources=[Resource(app, Origin("cluster")) for app in applications])
+    with Services(options) as services, Blobs() as blobs:
+        view = DryRepoView.current(services, Servers(services, read=services.credentials), url=URL)
+        fleet = load_fleet(Engine(services), view, resources=[Resource(app, Origin("cluster")) for app in applications])
         plan = Planner(HydrationScope(fleet, view, owner="cluster"), Policy(**policy), blobs).plan()
         write_bundle(stream, plan, blobs)
-    with Session(options) as session, Blobs() as blobs:
-        return push_plan(session, read_bundle(io.BytesIO(stream.getvalue()), blobs), blobs).branches
+    with Services(options) as services, Blobs() as blobs:
+        servers = Servers(services, read=services.credentials)
+        return push_plan(services, servers, read_bundle(io.BytesIO(stream.getvalue()), blobs), blobs).branches
 
 
 def test_each_branch_has_its_own_outcome_and_projects_keep_their_paths(tmp_path):

@@ -12,9 +12,7 @@ from tests.support.repos import write_files
 from tests.support.web import serve_folder
 from undry.model.limits import LimitError
 from undry.model.problems import InputError, MissingInputError
-from undry.sources.auth.credentials import Credentials
 from undry.sources.web.files import web_file
-from undry.sources.web.http import Http
 
 
 @pytest.mark.parametrize(
@@ -33,7 +31,7 @@ from undry.sources.web.http import Http
 )
 def test_which_urls_a_secret_covers(new_run, home, secret, url, matches):
     write_files(home, {"secret.yaml": repository_secret(secret, "git", password="p")})
-    login = new_run(repo_creds=(home / "secret.yaml",)).session.service(Credentials).for_git(url)
+    login = new_run(repo_creds=(home / "secret.yaml",)).services.credentials.for_git(url)
     assert bool(login) == matches
 
 
@@ -51,24 +49,24 @@ def test_a_well_known_token_goes_to_its_own_server(new_run, monkeypatch, server,
     monkeypatch.setenv("GITHUB_TOKEN", "the-token")
     if server:
         monkeypatch.setenv("GITHUB_SERVER_URL", server)
-    assert new_run().session.service(Credentials).token_for(url) == ("the-token" if sent else None)
+    assert new_run().services.credentials.token_for(url) == ("the-token" if sent else None)
 
 
 @pytest.mark.parametrize("entry", ["example.com=glpat-pasted", "example.com=ghp_pasted", "pasted"])
 def test_a_token_pasted_into_the_option_is_not_repeated(new_run, entry):
     with pytest.raises((InputError, MissingInputError)) as failure:
-        new_run(tokens=(entry,)).session.service(Credentials).token_for("https://example.com")
+        new_run(tokens=(entry,)).services.credentials.token_for("https://example.com")
     assert "pasted" not in str(failure.value)
 
 
 def test_a_malformed_token_is_not_repeated(new_run, site):
     with pytest.raises(InputError, match="malformed") as failure:
-        new_run().session.service(Http).get(site.url, auth={"authorization": "Bearer hidden\nline"})
+        new_run().services.http.get(site.url, auth={"authorization": "Bearer hidden\nline"})
     assert "hidden" not in str(failure.value)
 
 
 def test_answers_and_redirects_are_bounded(new_run, site):
-    http = new_run().session.service(Http)
+    http = new_run().services.http
     with pytest.raises(LimitError):
         http.get(f"{site.url}/index.yaml", limit=10)
     site.moved_to = site.url

@@ -1,16 +1,11 @@
 """Run undry as a user would: in a process of its own, with a home of its own."""
 
-import contextlib
-import io
 import json
 import os
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from unittest import mock
-
-import pytest
 
 from tests.support import warm
 from tests.support.programs import bin_folder, program
@@ -80,20 +75,3 @@ class Undry:
         result = Result(code, *(stream.decode(errors="replace") for stream in output))
         assert "Traceback (most recent call last)" not in result.stderr, result.stderr
         return result
-
-    def in_process(self, *args, cwd=None) -> Result:
-        """The same command line without the cost of starting Python, for tables of many small cases."""
-        from undry.cli.main import main
-
-        stdout, stderr = io.StringIO(), io.StringIO()
-        with (
-            mock.patch.dict(os.environ, {key: str(value) for key, value in self.env.items()}, clear=True),
-            mock.patch.object(sys, "argv", ["undry", *map(str, args)]),
-            mock.patch("signal.signal"),
-            contextlib.chdir(cwd or self.cwd),
-            contextlib.redirect_stdout(stdout),
-            contextlib.redirect_stderr(stderr),
-            pytest.raises(SystemExit) as stopped,
-        ):
-            main()
-        return Result(stopped.value.code, stdout.getvalue(), stderr.getvalue())

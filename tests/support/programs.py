@@ -1,9 +1,7 @@
-"""Real programs for tests, installed on first use."""
+"""Real programs for tests, installed from conda-forge on first use."""
 
 import hashlib
-import os
 import shutil
-import subprocess
 from functools import cache
 from pathlib import Path
 from typing import NoReturn
@@ -40,19 +38,10 @@ def program(name: str, spec: str | None = None) -> Path:
 
 @cache
 def debian_program(name: str, *packages: str) -> Path:
-    """A program on PATH, else installed from Debian's packages (by default the one of its name) when root."""
-    search = conda.ENVIRON["PATH"] + ":/usr/sbin:/sbin"
-    with conda.locked(conda.CACHE / "apt.lock"):
-        if not shutil.which(name, path=search) and os.geteuid() == 0 and shutil.which("apt-get"):
-            env = conda.ENVIRON | {"DEBIAN_FRONTEND": "noninteractive"}
-            apt = ["apt-get", "-qy", "-o", "DPkg::Lock::Timeout=300"]
-            for step in ["update"], ["install", "--no-install-recommends", *(packages or [name])]:
-                done = subprocess.run([*apt, *step], env=env, capture_output=True, text=True)
-            if done.returncode:
-                unavailable(f"cannot install {name}: {done.stderr.strip()}")
-    if found := shutil.which(name, path=search):
+    """A program on PATH. `.ci/run` installs its Debian packages, which by default is the one of its name."""
+    if found := shutil.which(name, path=conda.ENVIRON["PATH"] + ":/usr/sbin:/sbin"):
         return Path(found)
-    unavailable(f"{name} is missing: run `apt-get install {' '.join(packages or [name])}`")
+    unavailable(f"{name} is missing: install the Debian package {' '.join(packages or [name])}")
 
 
 def bin_folder(*programs: Path) -> Path:

@@ -9,7 +9,7 @@ from tests.support.repos import make_repo
 from tests.support.web import serve_folder
 from undry.model.options import Options
 from undry.sources.repo_view import RepoView
-from undry.sources.session import Session
+from undry.sources.services import Services
 
 PUBLISHED = ("web-1.0.0", "web-1.2.0", "web-1.2.5", "web-2.0.0", "web-2.1.0-rc.1", "db-0.3.0+build.7")
 
@@ -65,10 +65,10 @@ def home(tmp_path, monkeypatch):
 def new_run(tmp_path, home):
     """Gives the view of a new run with these options. All runs share one cache."""
     checkout = make_repo(tmp_path / "checkout", {"README.md": "hello"})
-    with contextlib.ExitStack() as sessions:
+    with contextlib.ExitStack() as runs:
 
         def start(**options) -> RepoView:
             options = {"directory": checkout.path, "cache_dir": tmp_path / "cache"} | options
-            return RepoView.preview(sessions.enter_context(Session(Options(**options))))
+            return RepoView.preview(runs.enter_context(Services(Options(**options))))
 
         yield start

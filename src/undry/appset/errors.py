@@ -9,9 +9,10 @@ from pathlib import Path
 
 from undry.golang.template.values import plain
 from undry.golang.yaml.reader import YamlError, iter_documents, line_of
+from undry.model.fields import format_path
 from undry.model.objects import Object, Resource, identify
 from undry.model.problems import Origin, Problem, UndryError
-from undry.model.typed import FieldError, FieldPath, format_path
+from undry.model.typed import FieldError, FieldPath
 from undry.sources.tree import Tree
 
 _BLOCK_HEADER = re.compile(rb"[ \t][|>][-+0-9]*[ \t]*(#.*)?\r?$")
@@ -29,6 +30,10 @@ class SetError(Exception):
         self.parameters: Object | None = None
         # A place in another file, such as one that a git generator read.
         self.elsewhere: Origin | None = None
+
+
+class MissingParameterError(SetError):
+    """A template names a parameter that its generator does not give."""
 
 
 @contextmanager

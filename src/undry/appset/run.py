@@ -7,9 +7,10 @@ from undry.appset.errors import SetError, blaming
 from undry.appset.spec import EXPRESSIONS_ANNOTATION, SetSpec, has_expressions, is_typed
 from undry.appset.templating.fields import Fields
 from undry.golang.template import Budget
+from undry.model.fields import format_path
 from undry.model.limits import LimitError
 from undry.model.objects import Object, dig, identify
-from undry.model.typed import FieldError, FieldPath, convert, format_path, unknown_fields
+from undry.model.typed import FieldError, FieldPath, convert, unknown_fields
 from undry.sources.context import InstanceContext
 
 T = TypeVar("T")
@@ -31,17 +32,12 @@ class Run:
         self.impure = False
         # What generators compile or read once and use for many sets of parameters.
         self.memory: dict[Any, Any] = {}
-        self._limits = context.session.limits
+        self._limits = context.services.limits
         self._deadline = monotonic() + self._limits.render_seconds
         self._budget, self._written = Budget(), 0
         annotation = ("metadata", "annotations", EXPRESSIONS_ANNOTATION)
         if dig(document, *annotation) not in (None, "true", "false"):
             raise SetError('expected "true" or "false"', annotation, hint="put the value in quotes")
-
-    @property
-    def values_see_outer(self) -> bool:
-        """Whether the `values` of a matrix's second generator can use the first one's parameters."""
-        return self.context.argocd_version >= (3, 5)
 
     def read(self, value: Any, kind: type[T], path: FieldPath) -> T:
         """A part of the set as a struct, with a warning for each field that Argo CD would ignore."""

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from undry.check.checked_app import cluster_key, cluster_of
-from undry.check.outputs import Outputs, may_define_kinds
+from undry.check.outputs import Outputs
 from undry.check.projects import find_project
-from undry.fleet import App
+from undry.fleet.app import App
 from undry.fleet.changes import AppPair
 from undry.model.objects import group_kind
 from undry.model.problems import InputError
@@ -19,7 +19,7 @@ class Selection(NamedTuple):
 
 def select(head: Outputs, base: Outputs | None) -> Selection:
     everyone, own = head.fleet.selected(sharded=False), head.fleet.selected()
-    if base is None or not head.fleet.session.options.skip:
+    if base is None or not head.fleet.services.options.skip:
         return Selection(own, set(everyone) - set(own))
     affected = {app for app in everyone if _is_affected(app, head, base)}
     elsewhere = affected - set(own)
@@ -32,7 +32,7 @@ def select(head: Outputs, base: Outputs | None) -> Selection:
 
 def _is_affected(app: App, head: Outputs, base: Outputs) -> bool:
     old = base.fleet.by_id.get(app.id)
-    if old is None or not AppPair(app.id, old, app).is_untouched:
+    if old is None or not AppPair(app.id, old, app).is_untouched(head.fleet.engine):
         return True
     definitions = [len(side.fleet.duplicates.get(app.id, ())) for side in (base, head)]
     return definitions[0] != definitions[1] or _surroundings(old) != _surroundings(app)
@@ -49,9 +49,9 @@ def _surroundings(app: App) -> object:
 
 
 def _redefined_kinds(head: Outputs, base: Outputs) -> set[tuple[str, str]]:
-    definers = {app.id for side in (base, head) for app in side.fleet.apps if may_define_kinds(app)}
+    definers = {app.id for side in (base, head) for app in side.fleet.apps if side.may_define_kinds(app)}
     old, new = base.fleet.by_id, head.fleet.by_id
-    changed = {it for it in definers if not AppPair(it, old.get(it), new.get(it)).is_untouched}
+    changed = {it for it in definers if not AppPair(it, old.get(it), new.get(it)).is_untouched(head.fleet.engine)}
     before, after = (
         {
             (kind, cluster_key(app)): crd.value["spec"]

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from undry.fleet import App, Output
+from undry.fleet.app import App, Output
 from undry.model.objects import Object, ResourceId, identify, strings_at
 from undry.model.problems import Origin
 from undry.model.resources.cluster import IN_CLUSTER_SERVER, Cluster
 from undry.model.resources.source import Source
 from undry.model.secrets import Masker, masker_for
 from undry.model.typed import FieldPath
+from undry.render.application import SourcePlan
 
 _ARGO_HOOKS = {"PreSync", "Sync", "PostSync", "SyncFail", "PreDelete", "PostDelete"}
 _HELM_HOOKS = {f"{when}-{what}" for when in ("pre", "post") for what in ("install", "upgrade", "delete")}
@@ -30,6 +31,7 @@ class Entry(NamedTuple):
 class CheckedApp:
     app: App
     output: Output
+    plans: list[SourcePlan]
     # Given a cluster, a group and a kind.
     is_cluster_scoped: Callable[[str, str, str], bool]
 
@@ -43,7 +45,7 @@ class CheckedApp:
 
     @cached_property
     def masker(self) -> Masker:
-        return masker_for(self.output.objects, self.app.context.session.secrets)
+        return masker_for(self.output.objects, self.app.context.services.secrets)
 
     @property
     def sources(self) -> list[tuple[FieldPath, Source]]:

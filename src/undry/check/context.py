@@ -18,7 +18,7 @@ from undry.check.places import Places
 from undry.check.report import Failure
 from undry.check.schemas.library import Library, minor_of
 from undry.check.schemas.supplied import Supplied
-from undry.fleet import App
+from undry.fleet.app import App
 from undry.model.config.check import CheckConfig
 from undry.model.problems import InputError, Origin, Problem, UndryError
 from undry.model.secrets import masker_for
@@ -43,7 +43,7 @@ class CheckContext:
     def __init__(self, head: Outputs, base: Outputs | None, request: CheckRequest, rules: dict[str, Rule]) -> None:
         """With `base`, only what differs from it is checked, and by its rules."""
         self.outputs, self._base, self.request = head, base, request
-        self.fleet, self.session = head.fleet, head.fleet.session
+        self.fleet, self.services = head.fleet, head.fleet.services
         judge = (base or head).fleet.view
         self.notes: set[str] = set()
         try:
@@ -60,10 +60,10 @@ class CheckContext:
             # A mistake in the new switches shows now, rather than after the merge.
             Switches(self.fleet.view.config.check, rules)
         self.files = JudgingFiles(judge, is_base=base is not None)
-        self.places = Places(self.fleet.view)
+        self.places = Places(self.fleet.view, self.fleet.engine)
         locations: list[Location] = [*self.config.schemas, *request.schemas]
         supplied = Supplied(file for path in locations for file in self.files.read(path))
-        self.library = Library(self.session, supplied, head.find_crd)
+        self.library = Library(self.services, supplied, head.find_crd)
         self._selection = select(head, base)
         # Those that failed to render have no entries.
         self.checked_apps = self._checked_apps(head, self._selection.apps, "it is checked")
@@ -116,11 +116,11 @@ class CheckContext:
         return [
             Claim(claim.what, claim.app, *finding()) if finding else claim
             for claim, finding in self._claims
-            if counts[claim.what] > 1 or self.session.options.shard
+            if counts[claim.what] > 1 or self.services.options.shard
         ]
 
     def add_error(self, problem: Problem) -> None:
-        scrubbed = msgspec.structs.replace(problem, message=self.session.secrets.scrub(problem.message))
+        scrubbed = msgspec.structs.replace(problem, message=self.services.secrets.scrub(problem.message))
         self.errors.append(Failure.of(scrubbed))
 
     @contextmanager
@@ -145,18 +145,18 @@ class CheckContext:
         return neighbours
 
     def kube_minor(self, checked: CheckedApp) -> int:
-        sources = (source.request.source for source in checked.app.sources)
+        sources = (source.request.source for source in checked.plans)
         own = (block.kube_version for source in sources for block in (source.helm, source.kustomize) if block)
-        known = (self.session.options.kube_version, checked.cluster.kube_version if checked.cluster else "", *own)
+        known = (self.services.options.kube_version, checked.cluster.kube_version if checked.cluster else "", *own)
         return minor_of(next(filter(None, known), self.library.saved_version or DEFAULT_KUBE_VERSION))
 
     def new_folder(self) -> Path:
-        return Path(tempfile.mkdtemp(dir=self.session.scratch))
+        return Path(tempfile.mkdtemp(dir=self.services.scratch))
 
     def scrub(self, text: str) -> str:
         """For text that could be about any app."""
         objects = (obj for checked in self.checked_apps for obj in checked.output.objects)
-        return masker_for(objects, self.session.secrets).scrub(text)
+        return masker_for(objects, self.services.secrets).scrub(text)
 
     @cached_property
     def _earlier(self) -> dict[str, CheckedApp]:
@@ -167,7 +167,10 @@ class CheckContext:
         return {str(it.app.id): it for it in self._checked_apps(self._base, apps, "to tell which claims are new")}
 
     def _checked_apps(self, outputs: Outputs, apps: list[App], reason: str) -> list[CheckedApp]:
-        return [CheckedApp(app, output, self.library.is_cluster_scoped) for app, output in outputs.of(apps, reason)]
+        return [
+            CheckedApp(app, output, self.fleet.engine.plan(app).sources, self.library.is_cluster_scoped)
+            for app, output in outputs.of(apps, reason)
+        ]
 
     def _finding(
         self,

@@ -11,6 +11,7 @@ from undry.check.schemas.supplied import File
 from undry.model.config.file import CONFIG_FILE
 from undry.model.problems import InputError, Origin
 from undry.render.sandbox.closure import Closure
+from undry.render.sandbox.files import Files
 from undry.sources.repo_view import RepoView
 from undry.sources.tree import clean
 
@@ -41,8 +42,8 @@ class JudgingFiles:
         place = self._find(location)
         if isinstance(place, Path):
             return place
-        session = self._view.session
-        root, closure = Path(tempfile.mkdtemp(dir=session.scratch)), Closure(session, self._view.tree)
+        services = self._view.services
+        root, closure = Path(tempfile.mkdtemp(dir=services.scratch)), Closure(Files(services), self._view.tree)
         real, _ = closure.add(place)
         closure.export(root)
         self._copies.append(root)
@@ -60,9 +61,9 @@ class JudgingFiles:
             if view.tree.resolve(clean(location))[1]:
                 return clean(location)
             raise InputError(f"check: {location!r} does not exist", at=Origin(CONFIG_FILE), hint="correct the path")
-        on_disk, root = (view.session.options.directory / location).absolute(), view.repository.work_tree
+        on_disk, root = (view.services.options.directory / location).absolute(), view.repository.work_tree
         # Not resolved first: a change could turn the path into a symlink to other files.
-        spellings = (on_disk, view.session.options.directory.resolve() / location, on_disk.resolve())
+        spellings = (on_disk, view.services.options.directory.resolve() / location, on_disk.resolve())
         inside = next((it.relative_to(root).as_posix() for it in spellings if _is_below(it, root) and root), None)
         if inside is not None and view.tree.resolve(clean(inside))[1]:
             return clean(inside)

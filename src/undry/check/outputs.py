@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from undry.check.checked_app import cluster_key
-from undry.fleet import App, Fleet, Output
+from undry.fleet.app import App, Output
+from undry.fleet.fleet import Fleet
 from undry.model.objects import Resource
 from undry.model.resources.kinds import defined_kind
 from undry.render.sandbox import mentions
@@ -20,7 +21,7 @@ class Outputs:
 
     def of(self, apps: list[App], reason: str) -> list[tuple[App, Output]]:
         if missing := [app for app in apps if app not in self._known]:
-            self._known.update(self._progress(self.fleet.render_many(missing, reason=reason), len(missing)))
+            self._known.update(self._progress(self.fleet.engine.render_many(missing, reason), len(missing)))
         return [(app, self._known[app]) for app in apps]
 
     def find_crd(self, cluster: str, group: str, kind: str) -> Resource | None:
@@ -29,10 +30,13 @@ class Outputs:
         return by_cluster.get(cluster) or next(iter(by_cluster.values()), None)
 
     def crds_of(self, apps: Iterable[App]) -> Iterator[tuple[tuple[str, str], App, Resource]]:
-        for app, output in self.of([app for app in apps if may_define_kinds(app)], "it may hold a CRD"):
+        for app, output in self.of([app for app in apps if self.may_define_kinds(app)], "it may hold a CRD"):
             for obj, origin in zip(output.objects, output.origins, strict=True):
                 if kind := defined_kind(obj):
                     yield kind, app, Resource(obj, origin or app.origin)
+
+    def may_define_kinds(self, app: App) -> bool:
+        return not self.fleet.services.options.skip or self.fleet.engine.plan(app).mentions(mentions.CRDS)
 
     @cached_property
     def _crds(self) -> dict[tuple[str, str], dict[str, Resource]]:
@@ -41,7 +45,3 @@ class Outputs:
         for kind, app, crd in self.crds_of(self.fleet.apps):
             found.setdefault(kind, {})[cluster_key(app)] = crd
         return found
-
-
-def may_define_kinds(app: App) -> bool:
-    return not app.context.session.options.skip or any(source.mentions & mentions.CRDS for source in app.sources)

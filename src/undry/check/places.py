@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from undry.check.checked_app import Entry
-from undry.fleet import App
+from undry.fleet.app import App
+from undry.fleet.execution.engine import Engine
 from undry.golang.yaml.reader import Document, YamlError, iter_documents, line_of
 from undry.model.objects import text_at
 from undry.model.problems import Origin, UndryError
@@ -19,7 +20,8 @@ _ABSENT = object()
 
 
 class Places:
-    def __init__(self, view: RepoView) -> None:
+    def __init__(self, view: RepoView, engine: Engine) -> None:
+        self._engine = engine
         self._view = view
         self._texts: Memo[bytes] = Memo()
         self._documents: Memo[list[Document]] = Memo()
@@ -74,7 +76,7 @@ class Places:
         return next(matching, None)
 
     def _kustomize_documents(self, app: App) -> Iterator[tuple[str, Document]]:
-        for closure in (closure for source in app.sources for closure in source.plan.inputs):
+        for closure in (closure for source in self._engine.plan(app).sources for closure in source.plan.inputs):
             for path, file in closure.entries.items() if closure.tree is self._view.tree else ():
                 if file.is_file and path.endswith((".yaml", ".yml", ".json")):
                     yield from ((path, document) for document in self._parsed(file))
@@ -82,7 +84,7 @@ class Places:
     def _parsed(self, file: File) -> list[Document]:
         def parse() -> list[Document]:
             try:
-                return list(iter_documents(file.read(), self._view.session.yaml_limits))
+                return list(iter_documents(file.read(), self._view.services.yaml_limits))
             except YamlError:
                 return []
 

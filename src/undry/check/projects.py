@@ -8,21 +8,13 @@ from undry.golang.yaml.reader import YamlError, load
 from undry.model.objects import Resource, dig, text_at
 from undry.model.problems import Origin
 from undry.model.resources.project import DEFAULT_PROJECT, Project, parse_project
-from undry.sources.context import Catalog
-from undry.sources.memo import Memo
-from undry.sources.session import Session
+from undry.sources.catalog import Catalog
 
 
 def find_project(app: App) -> Project | None:
     """With all that it gains from scoped Secrets and global projects."""
     catalog, name = app.context.catalog, app.application.project
-    # The catalog is kept with the answer, so that no other can take its id.
-    known = app.context.session.service(_known_projects)
-    return known.get((id(catalog), name), lambda: (catalog, effective_project(catalog, name)))[1]
-
-
-def _known_projects(session: Session) -> Memo[tuple[Catalog, Project | None]]:
-    return Memo()
+    return catalog.projects.get(name, lambda: effective_project(catalog, name))
 
 
 def effective_project(catalog: Catalog, name: str) -> Project | None:

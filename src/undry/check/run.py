@@ -11,7 +11,7 @@ from undry.check.outputs import Outputs, Progress
 from undry.check.report import Report, Shard, combine
 from undry.check.rules import FAMILIES, RULES
 from undry.check.rules.conflicts import DUPLICATE_APP
-from undry.fleet import Fleet
+from undry.fleet.fleet import Fleet
 from undry.model.problems import Problem
 from undry.model.resources.application import AppId
 
@@ -31,20 +31,20 @@ def check_fleet(
         if any(map(context.is_on, family.RULES)):
             with (
                 context.reporting_errors(),
-                fleet.session.timings.stage(f"check {family.__name__.rpartition('.')[2]}"),
+                fleet.services.timings.stage(f"check {family.__name__.rpartition('.')[2]}"),
             ):
                 family.check(context)
     _add_failed_apps(context)
     claims = context.claims()
     report = combine([_gathered(context)], claims)
-    if shard := fleet.session.options.shard:
+    if shard := fleet.services.options.shard:
         report = replace(report, shard=Shard(*shard, _run_id(fleet, base), claims))
     warnings = ((it.app.id, warning) for it in context.checked_apps for warning in it.output.warnings)
     return report, [(app, warning) for app, warning in warnings if warning.message not in context.covered_warnings]
 
 
 def _add_failed_apps(context: CheckContext) -> None:
-    # BuiltinHydratorCheck definitions make an app fail, which needs no second finding.
+    # Conflicting definitions make an app fail, which needs no second finding.
     explained = {finding.app for finding in context.findings if finding.rule == DUPLICATE_APP.name}
     for checked in context.checked_apps:
         problem = checked.output.problem

@@ -16,7 +16,7 @@ from undry.model.problems import Problem, UndryError
 from undry.model.text import printable
 
 if TYPE_CHECKING:
-    from undry.sources.session import Session
+    from undry.sources.services import Services
 
 T = TypeVar("T")
 
@@ -27,14 +27,14 @@ _REPEATS = 3
 
 
 @contextmanager
-def open_session(options: Options) -> Iterator["Session"]:
-    """A Session whose notices and `--timings` are shown."""
-    from undry.sources.session import Session
+def open_services(options: Options) -> Iterator["Services"]:
+    """A Services whose notices and `--timings` are shown."""
+    from undry.sources.services import Services
 
-    with Session(options, report=lambda notice: _show("", notice, "", session)) as session:
-        yield session
+    with Services(options, report=lambda notice: _show("", notice, "", services)) as services:
+        yield services
         if options.timings:
-            _show_timings(session)
+            _show_timings(services)
 
 
 def show_error(problem: Problem, about: object = "") -> None:
@@ -70,24 +70,20 @@ def with_progress(items: Iterable[T], total: int, label: str = "Rendering") -> I
     if not sys.stderr.isatty() or total < 2:
         yield from items
         return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
-        yield from bar.track(items, total=total, description=label)
+    with click.progressbar(items, length=total, label=label, file=sys.stderr, show_pos=True) as bar:
+        yield from bar
 
 
-def _show(level: str, problem: Problem, about: object, session: "Session | None" = None) -> None:
+def _show(level: str, problem: Problem, about: object, services: "Services | None" = None) -> None:
     text = (f"{about}: " if about else "") + str(problem)
-    text = "\n".join(map(printable, (session.secrets.scrub(text) if session else text).split("\n")))
+    text = "\n".join(map(printable, (services.secrets.scrub(text) if services else text).split("\n")))
     colour = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
     prefix = level and (click.style(f"{level}: ", fg=_COLOURS[level], bold=True) if colour else f"{level}: ")
     sys.stderr.write(f"{prefix}{text}\n")
 
 
-def _show_timings(session: "Session") -> None:
-    timings = session.timings
+def _show_timings(services: "Services") -> None:
+    timings = services.timings
     lines = [f"{time.monotonic() - timings.started:8.3f}s  in all"]
     lines += [f"{seconds:8.3f}s  {stage}" for stage, seconds in timings.stages.items()]
     ran = sorted((app for app in timings.apps if not app.cached), key=lambda app: -app.seconds)

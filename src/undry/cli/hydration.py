@@ -9,17 +9,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
-from msgspec.structs import replace
 
-from undry.cli.console import open_session, show_error, show_warning
+from undry.cli.console import open_services, show_error, show_warning
 from undry.cli.options import option
 from undry.hydrate.plan import BranchPlan, Plan
-from undry.hydrate.remote.servers import Servers
 from undry.hydrate.report import app_id, plan_report
 from undry.model.options import Options
-from undry.model.problems import Problem, UndryError
+from undry.model.problems import UndryError
 from undry.model.text import plural, printable
-from undry.sources.session import Session
+from undry.sources.services import Services
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -48,33 +46,15 @@ def pushing_options(command: F) -> F:
 
 
 @contextmanager
-def open_servers(
-    options: Options,
-    remote: str,
-    *,
-    empty: dict[str, Any] | None,
-    tokens: tuple[str, ...] = (),
-    creds: tuple[Path, ...] = (),
-) -> Iterator[Session]:
-    """A session whose push credentials only git and the forge see. On an error, `empty` is printed as the report."""
-    with open_session(options) as session, Session(replace(options, tokens=tokens, repo_creds=creds)) as writer:
-        servers = session.service(Servers)
-        servers.remote, servers.writer = remote, writer
+def open_for_branches(options: Options, output: str, listed: str = "branches") -> Iterator[Services]:
+    """On an error, programs get a report in which `listed` is empty."""
+    with open_services(options) as services:
         try:
-            if options.offline and not servers.own.is_reachable:
-                show_warning(Problem(f"offline: using the branches of {servers.own.name} as they were last fetched"))
-            yield session
+            yield services
         except UndryError as error:
-            if empty is not None:
-                write_json(empty | {"errors": [error.problem.as_json()]})
+            if output == "json":
+                write_json({listed: [], "errors": [error.problem.as_json()]})
             raise
-
-
-def with_pull_requests(session: Session, plan: Plan, forge: str | None, forge_url: str) -> Plan:
-    from undry.hydrate.publishing.pull_requests import open_pull_requests
-    from undry.sources.forge.promotions import ForgeChoice
-
-    return open_pull_requests(session, plan, ForgeChoice(forge or "", forge_url))
 
 
 def write_json(document: object) -> None:
@@ -104,7 +84,7 @@ def show_plan(plan: Plan, output: str) -> int:
         show_error(problem)
     if output == "json":
         write_json(plan_report(plan))
-    return 0 if plan.ok else 2
+    return plan.exit_status
 
 
 def _branch_lines(branch: BranchPlan) -> Iterator[str]:

@@ -68,6 +68,6 @@ def _interrupt(number: int, _: FrameType | None) -> None:
 
 def _abandon(number: int) -> None:
     """Nothing interrupts a thread that waits for a server, and leaving in good order would wait for that thread."""
-    if session := sys.modules.get("undry.sources.session"):
-        session.remove_scratch_folders()
+    if workspace := sys.modules.get("undry.sources.workspace"):
+        workspace.remove_scratch_folders()
     os._exit(128 + number)

@@ -1,6 +1,5 @@
 """The options that commands share. Each is also the variable `UNDRY_<OPTION>`."""
 
-import functools
 import os
 import re
 from collections.abc import Callable
@@ -10,7 +9,6 @@ from typing import Any, TypeVar
 import click
 
 from undry.model.limits import Limits
-from undry.model.options import Options
 from undry.model.problems import did_you_mean
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -92,70 +90,73 @@ def _off(name: str, target: str, text: str) -> Callable[[F], F]:
 
 
 _FOLDER = click.Path(path_type=Path, exists=True, file_okay=False)
-_SHARED: list[Callable[[Any], Any]] = [
-    option("-C", "--directory", type=_FOLDER, is_eager=True, callback=_enter, metavar="DIR", help="Run as if in DIR."),
-    option("--rev", metavar="REV", help="Read this revision instead of the working tree."),
-    option("--app", "apps", multiple=True, metavar="GLOB", help="Select apps by [[INSTANCE/]NAMESPACE/]NAME."),
-    option("-l", "--selector", default="", metavar="SELECTOR", help="Select apps by label."),
-    option("--instance", metavar="NAME", help="Only this Argo CD instance of undry.yaml."),
-    _off("--no-recurse", "recurse", "Expand ApplicationSets, but follow no child apps."),
-    option("--shard", callback=_shard, metavar="I/N", help="Do only part I of N."),
-    option("--repo-map", multiple=True, callback=_repo_map, metavar="URL=PATH", help="Use a local copy of URL."),
-    option("--clusters", multiple=True, type=_FILE, help="Argo CD cluster Secrets."),
-    option("--generator-results", multiple=True, metavar="SET[:GENERATOR]=FILE", help="What a generator would fetch."),
-    option("--live", is_flag=True, help="Read from the clusters what undry.lock does not pin."),
-    option("--resources", multiple=True, callback=_resources, metavar="[CLUSTER=]PATH", help="Files for a cluster."),
-    option(
-        "--kube-context",
-        "kube_contexts",
-        multiple=True,
-        callback=_kube_contexts,
-        metavar="[CLUSTER=]CONTEXT",
-        help="How --live reaches a cluster, by default Argo CD's own.",
-    ),
-    option("--kube-version", default="", metavar="VERSION", help="The Kubernetes version of every destination."),
-    option("--api-versions", multiple=True, callback=_split_commas, metavar="LIST", help="Their API versions."),
-    option("--argocd-version", default="", metavar="VERSION", help="The Argo CD to match.  [default: 3.4]"),
-    option("--helm", type=_PATH, help="The helm to run."),
-    option("--kustomize", type=_PATH, help="The kustomize to run."),
-    option("--offline", is_flag=True, help="Use only the cache and --repo-map."),
-    option("--locked", is_flag=True, help="Fail on anything that undry.lock does not pin."),
-    option("--allow-exec", is_flag=True, help="Let plugins run code from the repository."),
-    option("--allow-repo", "allow_repos", multiple=True, metavar="GLOB", help="The only other repositories to read."),
-    option("--plugin", "plugins", multiple=True, type=_FILE, help="A config management plugin's definition."),
-    option("--token", "tokens", multiple=True, metavar="HOST=VARIABLE", help="Send HOST the token in VARIABLE."),
-    option("--repo-creds", multiple=True, type=_FILE, help="Argo CD repository Secrets."),
-    option("--cache-dir", type=_PATH, metavar="DIR", help="Where renders, downloads and tools are kept."),
-    _off("--no-cache", "cache", "Neither read nor store renders."),
-    option("--cache-secrets", is_flag=True, help="Also store renders that hold Secret values."),
-    option(
-        "--cache-size",
-        "cache_bytes",
-        default="1G",
-        callback=lambda ctx, _, text: parse_size(text),
-        metavar="SIZE",
-        help="The most that stored renders may take.  [default: 1G]",
-    ),
-    _off("--no-skip", "skip", "Render every app, whatever its input key says."),
-    option("--limit", "limits", multiple=True, callback=_limits, metavar="NAME=NUMBER", help="Change a limit."),
-    option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Renders at once.  [default: the cores]"),
-    option("--timings", is_flag=True, help="Show where the time went, and why each app was rendered."),
-    option("-v", "--verbose", is_flag=True, help="Show the exact commands."),
-]
-
-
-def shared_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds the shared options, and passes them as `options`. The command may return its exit status."""
-
-    @functools.wraps(command)
-    def with_options(**given: Any) -> Any:
-        shared = {name: given.pop(name) for name in Options.__struct_fields__ if name in given}
-        return command(options=Options(**shared), **given)
-
-    own = list(getattr(command, "__click_params__", []))
-    with_options.__dict__["__click_params__"] = []
-    for add in reversed(_SHARED):
-        add(with_options)
-    # Click lists parameters in reverse, and a command's own should come first.
-    with_options.__dict__["__click_params__"] += own
-    return with_options
+SHARED: dict[str, list[Callable[[Any], Any]]] = {
+    "Selecting apps": [
+        option("--rev", metavar="REV", help="Read this revision instead of the working tree."),
+        option("--app", "apps", multiple=True, metavar="GLOB", help="Select apps by [[INSTANCE/]NAMESPACE/]NAME."),
+        option("-l", "--selector", default="", metavar="SELECTOR", help="Select apps by label."),
+        option("--instance", metavar="NAME", help="Only this Argo CD instance of undry.yaml."),
+        _off("--no-recurse", "recurse", "Expand ApplicationSets, but follow no child apps."),
+        option("--shard", callback=_shard, metavar="I/N", help="Do only part I of N."),
+    ],
+    "What is outside git": [
+        option("--clusters", multiple=True, type=_FILE, help="Argo CD cluster Secrets."),
+        option(
+            "--generator-results", multiple=True, metavar="SET[:GENERATOR]=FILE", help="What a generator would fetch."
+        ),
+        option("--live", is_flag=True, help="Read from the clusters what undry.lock does not pin."),
+        option(
+            "--resources", multiple=True, callback=_resources, metavar="[CLUSTER=]PATH", help="Files for a cluster."
+        ),
+        option(
+            "--kube-context",
+            "kube_contexts",
+            multiple=True,
+            callback=_kube_contexts,
+            metavar="[CLUSTER=]CONTEXT",
+            help="How --live reaches a cluster, by default Argo CD's own.",
+        ),
+        option("--kube-version", default="", metavar="VERSION", help="The Kubernetes version of every destination."),
+        option("--api-versions", multiple=True, callback=_split_commas, metavar="LIST", help="Their API versions."),
+        option("--argocd-version", default="", metavar="VERSION", help="The Argo CD to match.  [default: 3.4]"),
+        option("--locked", is_flag=True, help="Fail on anything that undry.lock does not pin."),
+    ],
+    "Tools": [
+        option("--helm", type=_PATH, help="The helm to run."),
+        option("--kustomize", type=_PATH, help="The kustomize to run."),
+        option("--allow-exec", is_flag=True, help="Let plugins run code from the repository."),
+        option("--plugin", "plugins", multiple=True, type=_FILE, help="A config management plugin's definition."),
+    ],
+    "Other repositories": [
+        option("--repo-map", multiple=True, callback=_repo_map, metavar="URL=PATH", help="Use a local copy of URL."),
+        option("--offline", is_flag=True, help="Use only the cache and --repo-map."),
+        option(
+            "--allow-repo", "allow_repos", multiple=True, metavar="GLOB", help="The only other repositories to read."
+        ),
+        option("--token", "tokens", multiple=True, metavar="HOST=VARIABLE", help="Send HOST the token in VARIABLE."),
+        option("--repo-creds", multiple=True, type=_FILE, help="Argo CD repository Secrets."),
+    ],
+    "Cache": [
+        option("--cache-dir", type=_PATH, metavar="DIR", help="Where renders, downloads and tools are kept."),
+        _off("--no-cache", "cache", "Neither read nor store renders."),
+        option("--cache-secrets", is_flag=True, help="Also store renders that hold Secret values."),
+        option(
+            "--cache-size",
+            "cache_bytes",
+            default="1G",
+            callback=lambda ctx, _, text: parse_size(text),
+            metavar="SIZE",
+            help="The most that stored renders may take.  [default: 1G]",
+        ),
+        _off("--no-skip", "skip", "Render every app, whatever its input key says."),
+    ],
+    "Running": [
+        option(
+            "-C", "--directory", type=_FOLDER, is_eager=True, callback=_enter, metavar="DIR", help="Run as if in DIR."
+        ),
+        option("--limit", "limits", multiple=True, callback=_limits, metavar="NAME=NUMBER", help="Change a limit."),
+        option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Renders at once.  [default: the cores]"),
+        option("--timings", is_flag=True, help="Show where the time went, and why each app was rendered."),
+        option("-v", "--verbose", is_flag=True, help="Show the exact commands."),
+    ],
+}

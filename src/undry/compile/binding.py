@@ -57,11 +57,9 @@ def _can_move(pin: PinId) -> bool:
 def _pin_of(source: Source, context: InstanceContext) -> PinId | None:
     url, revision = source.repo_url, source.target_revision
     if url.startswith("oci://"):
-        from undry.sources.charts.registry import open_registry
-
-        if context.session.mapped(url):
+        if context.services.mapped(url):
             return None
-        return PinId("artifacts", f"{open_registry(context.session, url).url}:{revision}")
+        return PinId("artifacts", f"{context.services.charts.registry(url).url}:{revision}")
     if source.chart:
         return PinId("charts", f"{public_url(url).rstrip('/')}/{source.chart}@{revision}")
     if context.view.is_own(url):

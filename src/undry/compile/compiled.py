@@ -10,7 +10,7 @@ from undry.model.problems import Problem
 from undry.model.typed import FieldPath
 
 
-class Compiled(msgspec.Struct, frozen=True):
+class Compiled(msgspec.Struct, frozen=True, eq=False, weakref=True):
     # The stock Application, for Argo CD.
     document: Object
     # The same for rendering it here: with no source of our plugin, and with its revisions as written.

@@ -78,7 +78,7 @@ def own_url(application: Application, context: InstanceContext) -> str:
     view = context.view
     used = (source.repo_url for source in application.sources if view.is_own(source.repo_url))
     remote = view.repository.remotes.get(view.repository.main_remote, "")
-    mapped = filter(view.is_own, context.session.options.repo_map)
+    mapped = filter(view.is_own, context.services.options.repo_map)
     return urls.without_password(next(filter(None, (*used, *view.config.urls, remote, *mapped)), ""))
 
 

@@ -3,12 +3,13 @@
 from typing import Any
 
 from undry.golang.yaml.reader import YamlError, load
+from undry.model.fields import format_path
 from undry.model.lock import exact_yaml
 from undry.model.objects import Object, dig, merge_patch, strings_at, with_metadata
 from undry.model.problems import Origin, did_you_mean
 from undry.model.resources.additions import is_dynamic
 from undry.model.resources.project import ADDED_FIELDS, SPEC_ANNOTATION, parse_project, without_additions
-from undry.model.typed import FieldError, FieldPath, format_path
+from undry.model.typed import FieldError, FieldPath
 
 PLACE = ("metadata", "annotations", SPEC_ANNOTATION)
 _OURS, _ENTRIES = "ours", "entries"

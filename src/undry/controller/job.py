@@ -119,9 +119,9 @@ class Job:
         hard = any(request.hard for request in self._requests.values())
         apps, home = {app.name: app.encoded for app in branch.admitted}, replica.client.connection
         live = LiveAnswers(apps, snapshot.catalog, snapshot.projects, home, allow_exec=replica.options.allow_exec)
-        keys, repository = AppKeys(replica.session), urls.identity(branch.url)
+        keys, repository = AppKeys(replica.services, replica.logins), urls.identity(branch.url)
         answers: Answers = {LIVE_TOPIC: live.answer, TOKEN_TOPIC: keys.answer}
-        with tempfile.TemporaryDirectory(dir=replica.session.scratch) as folder, live, ExitStack() as urgency:
+        with tempfile.TemporaryDirectory(dir=replica.services.scratch) as folder, live, ExitStack() as urgency:
             urgency.enter_context(replica.push_order.urgent(repository))
             task = plan_task(replica, snapshot, branch, keys, self._poller.mirrors(), Path(folder, "bundle"), hard=hard)
             self._planned = replica.children.run(plan, task, Planned, is_wanted=self._is_wanted, answers=answers)

@@ -11,7 +11,7 @@ from undry.controller.cluster.leases import Result
 from undry.controller.cluster.snapshot import Branch
 from undry.controller.cluster.status import Outcome
 from undry.controller.workers.planning import Planned
-from undry.model.problems import Problem
+from undry.model.problems import Code, Problem
 
 _CREDENTIALS_HINT = (
     "give Argo CD's namespace a `repository` Secret to read this URL and a `repository-write` Secret to push to it; "
@@ -52,8 +52,8 @@ def most_urgent_first(apps: Sequence[WatchedApp], outcomes: dict[Key, Outcome]) 
 
 
 def _text(problem: Problem) -> str:
-    names_a_flag = "--push-token" in problem.hint or "--repo-creds" in problem.hint
-    return str(replace(problem, hint=_CREDENTIALS_HINT) if names_a_flag else problem)
+    """The usual hint names flags, which the controller does not have."""
+    return str(replace(problem, hint=_CREDENTIALS_HINT) if problem.code is Code.MISSING_CREDENTIALS else problem)
 
 
 def _blame(failed: Sequence[str]) -> str:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from undry.controller.backoff import backoff
 from undry.controller.cluster.apps import DrySource, digest
 from undry.controller.cluster.keyring import Entries
 from undry.controller.cluster.snapshot import ClusterSnapshot
@@ -21,6 +20,7 @@ from undry.controller.workers.children import CancelledError
 from undry.controller.workers.mirrors import Polled, PollTask, poll
 from undry.model.problems import UndryError
 from undry.sources.git import urls
+from undry.sources.retry import doubling
 
 _AT_ONCE = 8
 # Reading the refs of a mapped folder troubles no server, and no webhook announces its changes.
@@ -110,12 +110,16 @@ class Poller:
             repository.tried_at, repository.failures = started, 0 if found else repository.failures + 1
             if found:
                 repository.found, repository.polled_at = found, started
-            pause = interval if found else backoff(repository.failures, interval)
+            pause = interval if found else doubling(repository.failures, interval)
             repository.due_at = min(repository.due_at, time.monotonic() + pause)
 
     def _ask(self, repository: _Repository, *, tidy: bool) -> Polled:
         """One project's bad credentials must not hide a commit from the others."""
-        replica, logins, keys = self._replica, list(repository.logins), AppKeys(self._replica.session)
+        replica, logins, keys = (
+            self._replica,
+            list(repository.logins),
+            AppKeys(self._replica.services, self._replica.logins),
+        )
         options = replace(replica.worker_options, cache_dir=replica.cache_dir / "mirrors", cache=True)
         if tidy:
             repository.tidied_at = time.monotonic()

@@ -16,7 +16,7 @@ from undry.model.options import Options
 from undry.model.problems import InputError
 from undry.sources.kube import Connection, KubeClient, from_kubeconfig, from_service_account
 from undry.sources.kube.connection import SERVICE_ACCOUNT
-from undry.sources.session import Session
+from undry.sources.services import Services
 from undry.version import VERSION
 
 # From glibc's malloc.h.
@@ -40,9 +40,9 @@ def run_controller(
 ) -> None:
     _check_patterns(options, config)
     _share_one_heap()
-    with Session(options, lambda notice: log("warning", str(notice))) as session:
+    with Services(options, lambda notice: log("warning", str(notice))) as services:
         # Not closed, since the watching threads read from it to the end.
-        replica = Replica(session, config, KubeClient(cluster))
+        replica = Replica(services, config, KubeClient(cluster))
         controller = Controller(replica)
         endpoints = Endpoints(
             controller.why_unhealthy, controller.why_unready, controller.pushed, webhook_secret, webhook_bytes

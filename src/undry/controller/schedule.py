@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from undry.controller.backoff import backoff
 from undry.controller.cluster.leases import Claim
 from undry.controller.cluster.snapshot import Branch
 from undry.controller.poller import Poller
+from undry.sources.retry import doubling
 
 _LONGEST_RETRY = 120
 # The statuses that a replica wrote may reach us a little after its Lease does.
@@ -38,7 +38,7 @@ def reason_to_hydrate(
     if record.result == "retry":
         # Work that was overtaken or abandoned has no failure to its name.
         reason = "a retry" if record.failures else "the last hydration was cut short"
-        return reason if now >= claim.seen_at + backoff(record.failures, _LONGEST_RETRY) else ""
+        return reason if now >= claim.seen_at + doubling(record.failures, _LONGEST_RETRY) else ""
     if now > claim.seen_at + _WATCH_LAG and any(phase not in ("Hydrated", "Failed") for phase in phases):
         return "an Application has no status"
     return ""

@@ -7,8 +7,8 @@ from undry.diff.masking.masker import DiffMasker, Side
 from undry.diff.pairing import Pair, pair_objects
 from undry.diff.report import ResourceChange, Risk
 from undry.diff.risks.rules import edited_rules
-from undry.fleet import Fleet
-from undry.fleet.absences import Absences
+from undry.fleet.coverage import Coverage
+from undry.fleet.fleet import Fleet
 from undry.golang.yaml.reader import YamlError, load
 from undry.model.config.file import CONFIG_FILE
 from undry.model.objects import OUR_GROUP, Object, ResourceId, dig, group_kind, identify, same_data
@@ -79,8 +79,8 @@ def _unmanaged_resources(base: Fleet, head: Fleet) -> Iterator[Pair]:
         if not pairs:
             continue
         shown_by_apps = _rendered(base, instance) | _rendered(head, instance)
-        may_be_hidden = Absences(head, base).is_incomplete, Absences(base, head).is_incomplete
-        masker = DiffMasker(head.session.secrets)
+        may_be_hidden = Coverage(base, head).may_lack_settings, Coverage(head, base).may_lack_settings
+        masker = DiffMasker(head.services.secrets)
         masker.learn(Side(None, old), Side(None, new))
         for pair in pairs:
             is_set = pair.id.kind == "ApplicationSet"
@@ -106,6 +106,10 @@ def _resources(fleet: Fleet, instance: str) -> list[Object]:
 
 def _rendered(fleet: Fleet, instance: str) -> set[tuple[str, str]]:
     """What the selected apps that discovery looked into hold."""
-    apps = (app for app in fleet.selected(sharded=False) if app.id.instance == instance and app.may_have_children)
-    names = (identify(obj) for app in apps for obj in app.render(reason="it may hold settings").objects)
+    apps = (
+        app
+        for app in fleet.selected(sharded=False)
+        if app.id.instance == instance and fleet.engine.may_have_children(app)
+    )
+    names = (identify(obj) for app in apps for obj in fleet.engine.render(app, "it may hold settings").objects)
     return {(name.kind, name.name) for name in names}

@@ -14,11 +14,13 @@ from undry.diff.masking.masker import DiffMasker, Side
 from undry.diff.pairing import pair_objects
 from undry.diff.report import AppChange, AppState, Report, ReportedProblem
 from undry.diff.risks.removal import prune_verdict
-from undry.fleet import App, Fleet
-from undry.fleet.absences import Absences, lineage
+from undry.fleet.app import App
 from undry.fleet.changes import AppPair, pair_apps
+from undry.fleet.coverage import Coverage, Unknown, lineage_of
+from undry.fleet.execution.engine import Engine
 from undry.fleet.execution.schedule import in_parallel
-from undry.fleet.fleet import AppSet
+from undry.fleet.fleet import AppSet, Fleet
+from undry.fleet.variation import render_again
 from undry.model.config.diff import NoiseRule
 from undry.model.objects import ResourceId, dig, same_data
 from undry.model.problems import Problem, UndryError
@@ -38,13 +40,13 @@ class _Rendered(NamedTuple):
 
 def compare_fleets(base: Fleet, head: Fleet, progress: Progress = lambda results, total: results) -> Report:
     """What changes from `base` to `head`, for the apps that are selected on either side."""
-    session = head.session
-    with session.timings.stage("compare"):
-        pairs = [pair for pair in pair_apps(base, head) if not (session.options.skip and pair.is_untouched)]
-        comparer = _Comparer(base, head, sides_at_once=len(pairs) < session.jobs)
+    services, engine = head.services, head.engine
+    with services.timings.stage("compare"):
+        pairs = [pair for pair in pair_apps(base, head) if not (services.options.skip and pair.is_untouched(engine))]
+        comparer = _Comparer(base, head, sides_at_once=len(pairs) < services.jobs)
         # Children first: a parent's output shows their inline values, and only their renders tell which are secret.
-        waves = ([pair for pair in reversed(pairs) if _is_parent(pair) == last] for last in (False, True))
-        results = (result for wave in waves for result in in_parallel(comparer.compare, wave, session.jobs))
+        waves = ([pair for pair in reversed(pairs) if _is_parent(engine, pair) == last] for last in (False, True))
+        results = (result for wave in waves for result in in_parallel(comparer.compare, wave, services.jobs))
         outcomes = sorted(filter(None, (it for _, it in progress(results, len(pairs)))), key=lambda app: app.identity)
         risks, configuration = compare_configuration(base, head)
     lasting = {problem.message for problem in head.errors}
@@ -57,13 +59,13 @@ def compare_fleets(base: Fleet, head: Fleet, progress: Progress = lambda results
         base_errors=[reported(problem, base) for problem in base.errors if problem.message not in lasting],
         risks=risks,
         configuration=configuration,
-        shard=session.options.shard,
+        shard=services.options.shard,
     )
 
 
 def reported(problem: Problem, fleet: Fleet) -> ReportedProblem:
     return msgspec.convert(
-        problem.as_json() | {"message": fleet.session.secrets.scrub(problem.message)}, ReportedProblem
+        problem.as_json() | {"message": fleet.services.secrets.scrub(problem.message)}, ReportedProblem
     )
 
 
@@ -73,9 +75,9 @@ def _revision(view: RepoView) -> str:
 
 class _Comparer:
     def __init__(self, base: Fleet, head: Fleet, *, sides_at_once: bool) -> None:
-        self._base, self._head, self._secrets = base, head, head.session.secrets
+        self._base, self._head, self._secrets = base, head, head.services.secrets
         self._jobs_for_sides = 2 if sides_at_once else 1
-        self._not_on_base, self._not_on_head = Absences(head, base), Absences(base, head)
+        self._engine, self._coverages = head.engine, (Coverage(base, head), Coverage(head, base))
         self._secret_inline_values: dict[AppId, set[str]] = {}
         try:
             self._rules: tuple[NoiseRule, ...] = base.view.config.diff.ignore
@@ -85,27 +87,30 @@ class _Comparer:
 
     def compare(self, pair: AppPair) -> _Outcome:
         old, new = self._render(pair)
-        if pair.is_untouched and pair.new and (pair.new.may_vary or (old.error and new.error)):
+        engine = self._engine
+        if pair.is_untouched(engine) and pair.new and (engine.may_vary(pair.new) or (old.error and new.error)):
             # Only --no-skip gets here, and chance or an old failure is no part of the change.
             return None
         if not (old.error or new.error) and old.side and new.side and pair.new:
             if same_data(old.side.objects, new.side.objects):
                 if pair.has_same_application:
                     return None
-            elif pair.new.may_vary:
-                again = pair.new.render(fresh=True, reason="to find what differs between renders")
+            elif engine.may_vary(pair.new):
+                [(_, again)] = render_again(engine, [pair.new])
                 new = _Rendered(Side(new.side.application, new.side.objects, None if again.problem else again.objects))
         return self._describe(pair, old, new, self._masker(pair, old.side, new.side, ()))
 
     def _render(self, pair: AppPair) -> tuple[_Rendered, _Rendered]:
-        def one(app: App | None, twin: App | None, absences: Absences) -> _Rendered:
+        def one(app: App | None, twin: App | None, coverage: Coverage, other: Fleet) -> _Rendered:
             if app is None:
-                return _Rendered(None, absences.cause(twin) if twin else None)
-            output = app.render(reason=_reason(pair))
+                found = twin and coverage.of(pair.id, lineage_of(twin, other))
+                cause = f"a failure may be hiding it: {found.cause}" if isinstance(found, Unknown) else None
+                return _Rendered(None, cause)
+            output = self._engine.render(app, _reason(self._engine, pair))
             problem = output.problem
             return _Rendered(Side(app.document, None if problem else output.objects), str(problem) if problem else None)
 
-        sides = [(pair.old, pair.new, self._not_on_base), (pair.new, pair.old, self._not_on_head)]
+        sides = zip((pair.old, pair.new), (pair.new, pair.old), self._coverages, (self._head, self._base), strict=True)
         (_, old), (_, new) = in_parallel(lambda side: one(*side), sides, self._jobs_for_sides)
         return old, new
 
@@ -135,7 +140,7 @@ class _Comparer:
             failed_on=failed_on if error else None,
             risks=found.risks,
             images=found.images,
-            ancestors=[producer.id.name for producer in lineage(app, fleet)][::-1],
+            ancestors=[producer.id.name for producer in fleet.lineage(app)][::-1],
             file=app.origin.file,
         )
 
@@ -175,7 +180,7 @@ class _Comparer:
 
     def _fate(self, app: App) -> str:
         """What becomes of an Application that is gone from the repository."""
-        producer = next(lineage(app, self._base), None)
+        producer = next(self._base.lineage(app), None)
         if producer is None:
             return "no app manages it, so it stays until someone deletes it"
         if isinstance(producer, AppSet):
@@ -190,16 +195,16 @@ class _Comparer:
         return f"in {parent.id.name}, its Application {prune_verdict(app.document, parent.document)[1]}"
 
 
-def _is_parent(pair: AppPair) -> bool:
-    return any(app and app.may_have_children for app in (pair.old, pair.new))
+def _is_parent(engine: Engine, pair: AppPair) -> bool:
+    return any(app and engine.may_have_children(app) for app in (pair.old, pair.new))
 
 
-def _reason(pair: AppPair) -> str:
+def _reason(engine: Engine, pair: AppPair) -> str:
     if not (pair.old and pair.new):
         return "it is on one side only"
     if not pair.has_same_application:
         return "its Application changed"
-    return "--no-skip" if pair.is_untouched else "its inputs changed"
+    return "--no-skip" if pair.is_untouched(engine) else "its inputs changed"
 
 
 def _user_key(app: AppId, holder: ResourceId) -> tuple[str, str, str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from undry.fleet.app import App
+from undry.fleet.execution.engine import Engine
 from undry.fleet.fleet import Fleet
 from undry.fleet.load import load_fleet
 from undry.model.config.check import CheckConfig
@@ -14,9 +15,8 @@ from undry.model.config.file import CONFIG_FILE
 from undry.model.objects import same_data
 from undry.model.problems import InputError, MissingInputError, TemporaryError, UndryError
 from undry.model.resources.application import AppId
-from undry.render.sandbox import mentions
-from undry.sources.repo_view import NO_COMMIT, RepoView
-from undry.sources.session import Session
+from undry.sources.git.revisions import NO_COMMIT
+from undry.sources.repo_view import RepoView
 
 _FULL_HISTORY = "run `git fetch --unshallow`; in CI, check out the full history (fetch-depth: 0, GIT_DEPTH: 0)"
 
@@ -32,8 +32,7 @@ class AppPair(NamedTuple):
     def has_same_application(self) -> bool:
         return bool(self.old and self.new and same_data(self.old.document, self.new.document))
 
-    @property
-    def is_untouched(self) -> bool:
+    def is_untouched(self, engine: Engine) -> bool:
         """Whether both sides render from the same inputs, so that nothing new can come of rendering them.
 
         The answer is the same whether or not discovery rendered the app, and so with and without `--no-skip`.
@@ -41,11 +40,11 @@ class AppPair(NamedTuple):
         old, new = self.old, self.new
         if not (old and new and self.has_same_application):
             return False
-        if old.key and new.key:
-            return old.key == new.key
+        if (old_key := engine.input_key(old)) and (new_key := engine.input_key(new)):
+            return old_key == new_key
         # A failure in planning leaves the inputs unknown, and that of a parent leaves its children unknown.
-        keys = [[source.key for source in app.sources] for app in (old, new)]
-        is_leaf = not any(app.definition_problem or mentions_children(app) for app in (old, new))
+        keys = [[source.key for source in engine.plan(app).sources] for app in (old, new)]
+        is_leaf = not any(app.definition_problem or engine.mentions_children(app) for app in (old, new))
         return bool(keys[0]) and keys[0] == keys[1] and is_leaf
 
 
@@ -68,42 +67,30 @@ def merge_base(head: RepoView, base: str | None = None) -> str:
     return result.stdout.decode().strip()
 
 
-def load_base(session: Session, head: RepoView, base: str | None = None, paths: Sequence[str] = ()) -> Fleet:
+def load_base(engine: Engine, head: RepoView, base: str | None = None, paths: Sequence[str] = ()) -> Fleet:
     """The fleet at the merge base. One that cannot be loaded is empty and has an error: the change may repair it."""
     commit = merge_base(head, base)
-    view = RepoView(session, head.repository, commit)
+    view = RepoView(head.services, head.repository, commit)
     if head.tree.lookup(CONFIG_FILE) and not view.tree.lookup(CONFIG_FILE):
         # A first undry.yaml describes apps that were there already, unless its roots are new too.
-        borrowing = RepoView(session, head.repository, commit)
+        borrowing = RepoView(head.services, head.repository, commit)
         borrowing.config = msgspec.structs.replace(head.config, diff=DiffConfig(), check=CheckConfig())
-        fleet = _load_or_empty(session, borrowing, paths)
+        fleet = _load_or_empty(engine, borrowing, paths)
         if fleet.contexts and not any(it.at and it.at.file == CONFIG_FILE for it in fleet.errors):
             return fleet
-    return _load_or_empty(session, view, paths)
+    return _load_or_empty(engine, view, paths)
 
 
-def _load_or_empty(session: Session, view: RepoView, paths: Sequence[str]) -> Fleet:
+def _load_or_empty(engine: Engine, view: RepoView, paths: Sequence[str]) -> Fleet:
     try:
-        return load_fleet(session, view, paths)
+        return load_fleet(engine, view, paths)
     except TemporaryError:
         raise
     except UndryError as error:
-        return Fleet(session, view, errors=[error.problem])
+        return Fleet(engine, view, errors=[error.problem])
 
 
 def pair_apps(base: Fleet, head: Fleet, *, sharded: bool = True) -> list[AppPair]:
     """The apps that are selected on either side, parents first."""
     ids = dict.fromkeys(app.id for fleet in (head, base) for app in fleet.selected(sharded=sharded))
     return [AppPair(it, base.by_id.get(it), head.by_id.get(it)) for it in ids]
-
-
-def changed_apps(base: Fleet, head: Fleet) -> list[App]:
-    """The selected apps of `head` that the change can affect: with `--no-skip`, all."""
-    skip = head.session.options.skip
-    pairs = (AppPair(app.id, base.by_id.get(app.id), app) for app in head.selected())
-    return [pair.new for pair in pairs if pair.new and not (skip and pair.is_untouched)]
-
-
-def mentions_children(app: App) -> bool:
-    """Unlike `may_have_children`, this does not depend on whether the app has been seen to fail."""
-    return any(source.mentions & mentions.DISCOVERY for source in app.sources)

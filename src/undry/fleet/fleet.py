@@ -1,12 +1,12 @@
 """The tree of apps at one revision."""
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from undry.fleet.app import App, Output, SetId
-from undry.fleet.execution.schedule import in_parallel
+from undry.fleet.app import App, SetId
+from undry.fleet.execution.engine import Engine
 from undry.golang.glob import GlobError, gobwas_match
 from undry.golang.selectors import SelectorError, parse_selector
 from undry.model.objects import Resource, strings_at
@@ -15,7 +15,7 @@ from undry.model.problems import InputError, Origin, Problem
 from undry.model.resources.application import AppId
 from undry.sources.context import InstanceContext
 from undry.sources.repo_view import RepoView
-from undry.sources.session import Session
+from undry.sources.services import Services
 
 
 @dataclass(slots=True)
@@ -24,13 +24,13 @@ class AppSet:
     id: SetId
     resource: Resource
     parent: AppId | None
-    # Whether some or all of its apps are missing. The causes are among the Fleet's errors.
-    failed: bool
+    # Why some or all of its apps are missing. These are among the Fleet's errors too.
+    errors: list[Problem]
 
 
 @dataclass
 class Fleet:
-    session: Session
+    engine: Engine
     view: RepoView
     # Parents come before their children.
     apps: list[App] = field(default_factory=list)
@@ -41,10 +41,16 @@ class Fleet:
     warnings: list[Problem] = field(default_factory=list)
     # Apps that are defined more than once, with every place. If the definitions differ, the app has failed.
     duplicates: dict[AppId, list[Origin]] = field(default_factory=dict)
+    # The PATH arguments that it was loaded from.
+    paths: Sequence[str] = ()
     # The resources that were named or found as roots, as they are written.
     roots: list[tuple[Resource, InstanceContext]] = field(default_factory=list)
     # AppProjects, settings and the like that no app renders.
     unmanaged: list[tuple[Resource, InstanceContext]] = field(default_factory=list)
+
+    @property
+    def services(self) -> Services:
+        return self.view.services
 
     @cached_property
     def by_id(self) -> dict[AppId, App]:
@@ -59,16 +65,19 @@ class Fleet:
 
     def selected(self, *, sharded: bool = True) -> list[App]:
         """The apps that `--app`, `-l` and `--shard` leave."""
-        options = self.session.options
+        options = self.services.options
         is_selected = selection(options)
         chosen = [app for app in self.apps if is_selected(app.id, strings_at(app.written, "metadata", "labels"))]
         return [app for app in chosen if not sharded or in_shard("/".join(app.id), options.shard)]
 
-    def render_many(
-        self, apps: Iterable[App], fresh: bool = False, reason: str = "asked for"
-    ) -> Iterator[tuple[App, Output]]:
-        """In parallel, in order, and holding few outputs at a time. `reason` shows in `--timings`."""
-        return in_parallel(lambda app: app.render(fresh=fresh, reason=reason), apps, self.session.jobs)
+    def lineage(self, app: App) -> Iterator[App | AppSet]:
+        """The sets and apps that produce an app, from the nearest to the root."""
+        while True:
+            if app.application_set and (found := self.find_set(app.id.instance, app.application_set)):
+                yield found
+            if not app.parent:
+                return
+            yield (app := self.by_id[app.parent])
 
 
 def selection(options: Options) -> Callable[[AppId, dict[str, str]], bool]:

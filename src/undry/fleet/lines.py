@@ -1,7 +1,9 @@
 """From a field of an Application to its line."""
 
+from msgspec.structs import replace
+
 from undry.golang.yaml.reader import line_of
-from undry.model.problems import Origin, Problem, UndryError
+from undry.model.problems import InputError, Origin, Problem, UndryError
 from undry.model.typed import FieldError
 from undry.sources.context import InstanceContext
 
@@ -10,7 +12,7 @@ def locate(error: UndryError, defined_at: Origin, context: InstanceContext) -> P
     """The problem with a place: its own, else the field's line, else where the app is defined."""
     problem = error.problem
     if problem.at and problem.at != defined_at:
-        return Problem(f"{problem.message} (app defined at {defined_at})", problem.at, problem.hint, problem.temporary)
+        return problem.reworded(f"{problem.message} (app defined at {defined_at})")
     line = defined_at.line
     if isinstance(error, FieldError) and line:
         try:
@@ -18,4 +20,17 @@ def locate(error: UndryError, defined_at: Origin, context: InstanceContext) -> P
         except UndryError:
             text = None
         line = line_of(text, error.path, document_line=line) if text else line
-    return Problem(problem.message, Origin(defined_at.file, line), problem.hint, problem.temporary)
+    return replace(problem, at=Origin(defined_at.file, line))
+
+
+# Python raises these on text that is no Unicode and on absurd nesting, wherever it meets them.
+BAD_INPUT = (UndryError, UnicodeError, RecursionError)
+
+
+def failure(error: Exception, defined_at: Origin, context: InstanceContext) -> Problem:
+    """Why an app fails, with its place and with no secret."""
+    if not isinstance(error, UndryError):
+        what = "is nested too deeply" if isinstance(error, RecursionError) else "has a name that is not Unicode"
+        error = InputError(f"an input {what}", hint="correct it")
+    problem = locate(error, defined_at, context)
+    return problem.reworded(context.services.secrets.scrub(problem.message))

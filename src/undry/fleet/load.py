@@ -11,6 +11,7 @@ from undry.fleet.discovery.graph import Edge, Graph, Node
 from undry.fleet.discovery.roots import reachable, select_roots
 from undry.fleet.discovery.scan import Scan
 from undry.fleet.discovery.settings_sources import settings_pieces
+from undry.fleet.execution.engine import Engine
 from undry.fleet.execution.schedule import in_parallel, tools_at_once
 from undry.fleet.fleet import Fleet
 from undry.model.config.file import Instance
@@ -20,43 +21,44 @@ from undry.model.resources.cluster import is_cluster_secret
 from undry.model.settings.argocd_cm import holds_settings
 from undry.sources.context import InstanceContext
 from undry.sources.repo_view import RepoView
-from undry.sources.session import Session
 
 _ROUNDS = 8
 
 
 def load_fleet(
-    session: Session, view: RepoView, paths: Sequence[str] = (), *, resources: Sequence[Resource] | None = None
+    engine: Engine, view: RepoView, paths: Sequence[str] = (), *, resources: Sequence[Resource] | None = None
 ) -> Fleet:
     """Roots come from `paths`, else from `undry.yaml`, else from a scan.
 
     `resources` replaces all three with what the caller holds, such as a cluster's Applications and AppProjects. Nothing
     in the repository then adds to the catalog.
     """
-    fleet = Fleet(session, view)
+    fleet, services = Fleet(engine, view, paths=paths), view.services
     instances = _instances(view, named_roots=bool(paths) or resources is not None)
     if resources is not None:
         candidates = Candidates([resource for resource in resources if is_definition(resource.value)])
         given = [resource for resource in resources if is_catalogued(resource.value)]
-        loader = _Loader(view, instances[0], candidates, [], given)
+        loader = _Loader(engine, view, instances[0], candidates, [], given)
         loader.add_to(fleet, loader.settle())
         return fleet
-    with session.timings.stage("scan"):
-        scan = Scan(session, view.tree, view.config.ignore)
+    with services.timings.stage("scan"):
+        scan = Scan(engine, view.tree, view.config.ignore)
     scanned = [resource for resource in scan.resources if is_catalogued(resource.value)]
     if len(view.config.all_instances()) > 1:
         # A scan cannot tell whose settings and clusters these are.
         scanned = [it for it in scanned if not holds_settings(it.value) and not is_cluster_secret(it.value)]
-    loaders = [_Loader(view, it, _nominate(view, scan, it, paths), scanned, scan=scan) for it in instances]
-    with session.timings.stage("discover"):
+    loaders = [
+        _Loader(engine, view, it, _nominate(engine, view, scan, it, paths), scanned, scan=scan) for it in instances
+    ]
+    with services.timings.stage("discover"):
         # A chain of parents keeps only one core busy, so the instances are walked side by side.
-        for loader, settled in in_parallel(_Loader.settle, loaders, tools_at_once(session)):
+        for loader, settled in in_parallel(_Loader.settle, loaders, tools_at_once(services)):
             loader.add_to(fleet, settled)
     return fleet
 
 
-def _nominate(view: RepoView, scan: Scan, instance: Instance, paths: Sequence[str]) -> Candidates:
-    nominator = Nominator(view, scan)
+def _nominate(engine: Engine, view: RepoView, scan: Scan, instance: Instance, paths: Sequence[str]) -> Candidates:
+    nominator = Nominator(view, engine, scan)
     for path in paths:
         nominator.add_named(path)
     for root in () if paths else instance.roots:
@@ -67,7 +69,7 @@ def _nominate(view: RepoView, scan: Scan, instance: Instance, paths: Sequence[st
 
 
 def _instances(view: RepoView, *, named_roots: bool) -> list[Instance]:
-    instances, wanted = view.config.all_instances(), view.session.options.instance
+    instances, wanted = view.config.all_instances(), view.services.options.instance
     if wanted is None:
         return instances[:1] if named_roots else instances
     names = [instance.name for instance in instances]
@@ -93,6 +95,7 @@ class _Settled(NamedTuple):
 class _Loader:
     def __init__(
         self,
+        engine: Engine,
         view: RepoView,
         instance: Instance,
         candidates: Candidates,
@@ -101,17 +104,17 @@ class _Loader:
         scan: Scan | None = None,
     ) -> None:
         self._view, self._instance, self._candidates = view, instance, candidates
-        self._scanned, self._given, self._scan = scanned, given, scan
+        self._engine, self._scanned, self._given, self._scan = engine, scanned, given, scan
 
     def settle(self) -> _Settled:
-        view = self._view
-        catalog, warnings = build_catalog(view, self._instance, self._known([]), self._given or ())
+        view, documents = self._view, self._engine.documents
+        catalog, warnings = build_catalog(view, documents, self._instance, self._known([]), self._given or ())
         for _ in range(_ROUNDS):
-            context = InstanceContext(view.session, view, self._instance, catalog)
+            context = InstanceContext(view.services, view, self._instance, catalog)
             sources, roots = self._walk(context)
             live = list(reachable([edge.node for edge in sources + roots]))
             if self._given is None:
-                catalog, warnings = build_catalog(view, self._instance, self._known(live))
+                catalog, warnings = build_catalog(view, documents, self._instance, self._known(live))
             if is_stable := catalog is context.catalog or renders_the_same(catalog, context.catalog):
                 break
         return _Settled(context, sources, roots, live, catalog.resources, warnings, is_stable)
@@ -135,7 +138,7 @@ class _Loader:
     def _walk(self, context: InstanceContext) -> tuple[list[Edge], list[Edge]]:
         """The source roots and the roots."""
         found = self._candidates
-        graph = Graph(context, follow_apps=context.session.options.recurse or found.discovered)
+        graph = Graph(self._engine, context, follow_apps=context.services.options.recurse or found.discovered)
         candidates = [*map(graph.add, found.definitions), *map(graph.add_source, found.sources)]
         graph.explore()
         selected = select_roots(candidates)

@@ -6,6 +6,7 @@ from typing import Any
 
 from undry.compile.lookups.cluster import VALUES
 from undry.compile.lookups.shared_values import SHARED_VALUES
+from undry.fleet.execution.engine import Engine
 from undry.fleet.execution.schedule import in_parallel, workers
 from undry.fleet.fleet import Fleet
 from undry.fleet.load import load_fleet
@@ -28,16 +29,18 @@ class LockPlan:
     is_complete: bool
 
 
-def plan_lock(view: RepoView, paths: Sequence[str] = (), refresh: Sequence[str] = ()) -> LockPlan:
+def plan_lock(engine: Engine, view: RepoView, paths: Sequence[str] = (), refresh: Sequence[str] = ()) -> LockPlan:
     """Adds what is missing, drops what is unused, and asks again for the pins that a glob of `refresh` matches."""
-    session, pins = view.session, view.pins
+    services, pins = view.services, view.pins
     old, pins.is_stale = pins.lock, _matcher(refresh)
-    fleet = load_fleet(session, view, paths)
+    fleet = load_fleet(engine, view, paths)
     apps = fleet.selected()
     # Planning resolves all that a render would, and a key also compiles the app's children.
-    planned = in_parallel(lambda app: app.key is None and app.problem, apps, workers(session))
+    planned = in_parallel(
+        lambda app: None if engine.input_key(app) else engine.render(app).problem, apps, workers(services)
+    )
     errors = [*fleet.errors, *(_about(app.id, problem) for app, problem in planned if problem)]
-    options = session.options
+    options = services.options
     narrowed = paths or options.apps or options.selector or options.shard or options.instance or not options.recurse
     is_complete = not (errors or narrowed)
     # Discovery also tries apps before it has found their AppProject, which may forbid what they read then.
@@ -67,7 +70,7 @@ def _matcher(globs: Sequence[str]) -> Callable[[PinId], bool]:
 
 
 def _about(subject: object, problem: Problem) -> Problem:
-    return Problem(f"{subject}: {problem.message}", problem.at, problem.hint, problem.temporary)
+    return problem.reworded(f"{subject}: {problem.message}")
 
 
 def _unmatched(glob: str) -> Problem:

@@ -111,6 +111,10 @@ class Plan(_Data, frozen=True):
     warnings: tuple[Problem, ...] = ()
 
     @property
+    def exit_status(self) -> int:
+        return 0 if self.ok else 2
+
+    @property
     def ok(self) -> bool:
         return not self.errors and not any(branch.all_problems for branch in self.branches)
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from undry.fleet import load_fleet
+from undry.fleet.execution.engine import Engine
+from undry.fleet.load import load_fleet
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.plan import Plan
 from undry.hydrate.planning.planner import Planner
@@ -13,18 +14,19 @@ from undry.hydrate.planning.renders import Progress
 from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.publishing.push import push_plan
 from undry.hydrate.remote.dry import DryRepoView
-from undry.hydrate.remote.servers import back_off
+from undry.hydrate.remote.servers import Servers
 from undry.model.problems import Problem
-from undry.sources.session import Session
+from undry.sources.retry import back_off
+from undry.sources.services import Services
 
 _ROUNDS = 8
 # Stands in the index for a PATH that is not in the repository.
 OUTSIDE = "-"
 
 
-def load_scope(view: DryRepoView, paths: Sequence[str] = ()) -> HydrationScope:
-    session = view.session
-    return HydrationScope(load_fleet(session, view, paths), view, [_in_repository(session, path) for path in paths])
+def load_scope(engine: Engine, view: DryRepoView, paths: Sequence[str] = ()) -> HydrationScope:
+    services = view.services
+    return HydrationScope(load_fleet(engine, view, paths), view, [_in_repository(services, path) for path in paths])
 
 
 class Hydration:
@@ -32,16 +34,17 @@ class Hydration:
 
     def __init__(
         self,
-        session: Session,
+        services: Services,
+        servers: Servers,
         policy: Policy,
         paths: Sequence[str] = (),
         branch: str = "",
         progress: Progress | None = None,
     ) -> None:
-        self._session = session
-        view = DryRepoView.current(session, branch, may_be_empty=bool(paths))
-        self.blobs = session.service(_blobs)
-        self.scope = load_scope(view, paths)
+        self._services = services
+        view = DryRepoView.current(services, servers, branch, may_be_empty=bool(paths))
+        self.blobs = services.cleanup.enter_context(Blobs(services.scratch))
+        self.scope = load_scope(Engine(services), view, paths)
         self._planner = Planner(self.scope, policy, self.blobs, progress)
 
     def plan(self) -> Plan:
@@ -65,14 +68,10 @@ class Hydration:
         return plan
 
     def _push(self, plan: Plan) -> Plan:
-        with self._session.timings.stage("push"):
-            return push_plan(self._session, plan, self.blobs)
+        with self._services.timings.stage("push"):
+            return push_plan(self._services, self.scope.view.servers, plan, self.blobs)
 
 
-def _blobs(session: Session) -> Blobs:
-    return Blobs(session.scratch)
-
-
-def _in_repository(session: Session, path: str) -> str:
-    place, root = (session.options.directory / path).resolve(), session.checkout.work_tree
+def _in_repository(services: Services, path: str) -> str:
+    place, root = (services.options.directory / path).resolve(), services.checkout.work_tree
     return str(place.relative_to(root)) if path != "-" and root and place.is_relative_to(root) else OUTSIDE

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any, Final, NamedTuple
@@ -14,7 +14,7 @@ ABSENT: Final = object()
 
 # Fields that identify an entry of a list, the most telling first.
 _ITEM_KEYS = ("name", "mountPath", "containerPort", "port", "key", "host", "path", "type")
-_PLAIN_KEY = re.compile(r"[A-Za-z_][\w-]*")
+_PLAIN_KEY = re.compile(r"[A-Za-z0-9_][\w-]*")
 
 
 class Item(NamedTuple):
@@ -27,12 +27,12 @@ class Item(NamedTuple):
 FieldPath = tuple[str | Item, ...]
 
 
-def format_path(path: FieldPath) -> str:
+def format_path(path: Sequence[str | int | Item]) -> str:
     """As in `spec.containers[name=web].image` or `metadata.labels["helm.sh/chart"]`."""
     parts = []
     for step in path:
-        if isinstance(step, Item):
-            parts.append(f"[{step.label}]")
+        if not isinstance(step, str):
+            parts.append(f"[{step.label if isinstance(step, Item) else step}]")
         else:
             parts.append(f".{step}" if _PLAIN_KEY.fullmatch(step) else f"[{json.dumps(step, ensure_ascii=False)}]")
     return "".join(parts).removeprefix(".")

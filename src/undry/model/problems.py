@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from enum import StrEnum
 
 import msgspec
 
@@ -16,6 +17,15 @@ class Origin(msgspec.Struct, frozen=True, order=True):
         return f"{self.file}:{self.line}" if self.line else self.file
 
 
+class Code(StrEnum):
+    """What code may branch on, so that no behaviour depends on the wording of a message."""
+
+    OTHER = ""
+    CONFLICTING_DEFINITIONS = "conflicting-definitions"
+    MISSING_CREDENTIALS = "missing-credentials"
+    UNREADABLE_FILE = "unreadable-file"
+
+
 class Problem(msgspec.Struct, frozen=True):
     """An error or a warning as data, so that it can be kept, compared and reported later."""
 
@@ -23,6 +33,7 @@ class Problem(msgspec.Struct, frozen=True):
     at: Origin | None = None
     hint: str = ""
     temporary: bool = False
+    code: Code = Code.OTHER
 
     def __str__(self) -> str:
         place = f"{self.at}: " if self.at else ""
@@ -30,6 +41,9 @@ class Problem(msgspec.Struct, frozen=True):
 
     def located(self, fallback: Origin | None) -> "Problem":
         return self if self.at else msgspec.structs.replace(self, at=fallback)
+
+    def reworded(self, message: str) -> "Problem":
+        return msgspec.structs.replace(self, message=message)
 
     def as_json(self) -> dict[str, object]:
         """The form of an entry of `errors` in every JSON report."""
@@ -42,8 +56,8 @@ class UndryError(Exception):
 
     temporary = False
 
-    def __init__(self, message: str, *, at: Origin | None = None, hint: str = "") -> None:
-        self.problem = Problem(message, at, hint, self.temporary)
+    def __init__(self, message: str, *, at: Origin | None = None, hint: str = "", code: Code = Code.OTHER) -> None:
+        self.problem = Problem(message, at, hint, self.temporary, code)
         super().__init__(str(self.problem))
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 import msgspec
 from msgspec import inspect
 
+from undry.model.fields import format_path
 from undry.model.problems import InputError, Origin, did_you_mean
 
 T = TypeVar("T")
@@ -37,10 +38,6 @@ def convert(value: Any, kind: type[T], *, at: Origin | None = None) -> T:
         hint = "put the value in quotes" if re.search(r"expected str, got (int|float|bool)", complaint) else ""
         message = f"{format_path(path)}: {complaint}" if path else complaint
         raise FieldError(message, path, at=at, hint=hint or "correct this field") from None
-
-
-def format_path(path: FieldPath) -> str:
-    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")
 
 
 def unknown_fields(value: Any, kind: type, path: FieldPath = ()) -> Iterator[tuple[FieldPath, str]]:

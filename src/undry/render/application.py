@@ -19,13 +19,13 @@ from undry.render.manifests import flatten, require_string_map
 from undry.render.overrides import overridden
 from undry.render.plan import Plan, Rendered, Request
 from undry.render.sandbox import mentions
+from undry.render.sandbox.files import Files
 from undry.render.sandbox.redaction import redacted
 from undry.render.sandbox.run import ToolError
 from undry.render.sandbox.symlinks import require_contained_links
 from undry.render.source_types import SOURCE_TYPES, source_type
 from undry.sources.context import InstanceContext
 from undry.sources.repo_view import Snapshot
-from undry.sources.session import Session
 from undry.sources.tree import OutsideError, clean
 from undry.version import VERSION
 
@@ -56,7 +56,9 @@ class SourcePlan:
         return rendered
 
 
-def plan_application(application: Application, context: InstanceContext, warnings: list[Problem]) -> list[SourcePlan]:
+def plan_application(
+    application: Application, context: InstanceContext, files: Files, warnings: list[Problem]
+) -> list[SourcePlan]:
     """A plan for each source that renders something. Warnings are added to `warnings`."""
     app_name, spec = application.instance_name(context.catalog.namespace), application.spec
     capabilities, refs = partial(capabilities_of, application, context), _refs(application, context)
@@ -64,19 +66,21 @@ def plan_application(application: Application, context: InstanceContext, warning
     for place, source in _rendering_sources(application):
         snapshot = _snapshot(context, source)
         folder = _folder(snapshot, source, place)
-        require_contained_links(context.session, snapshot.tree)
+        require_contained_links(files, snapshot.tree)
         revision = snapshot.revision
         if application.has_multiple_sources and _is_abbreviation(source, snapshot):
             # Argo CD expands a short SHA only for a lone `source`.
             revision = source.target_revision
         env = build_environment(app_name, spec.destination.namespace, application.project, source, revision)
         wanted = not spec.source_hydrator
-        request = Request(context, source, place, snapshot, folder, app_name, env, capabilities, wanted, refs, warnings)
+        request = Request(
+            context, files, source, place, snapshot, folder, app_name, env, capabilities, wanted, refs, warnings
+        )
         request.source = overridden(request)
         plans.append(_plan_source(request))
     for source in application.sources if application.has_multiple_sources else ():
         # Argo CD resolves even a source that renders nothing. That is not worth a download.
-        at_hand = context.view.is_own(source.repo_url) or context.session.mapped(source.repo_url)
+        at_hand = context.view.is_own(source.repo_url) or context.services.mapped(source.repo_url)
         if at_hand and not (source.path or source.chart):
             _snapshot(context, source)
     return plans
@@ -96,10 +100,8 @@ def _plan_source(request: Request) -> SourcePlan:
     method = request.context.catalog.settings.tracking_method
     rest = [VERSION, kind, plan.tools, method, request.is_own, [closure.ids() for closure in plan.inputs]]
     key = hashlib.sha256(invocation + msgspec.json.encode(rest)).hexdigest()
-    found = request.context.session.service(_mentions_by_key)
-    if key not in found:
-        found[key] = mentions.EVERYTHING if plan.opaque else _mentions(invocation, plan)
-    return SourcePlan(request, kind, plan, key, found[key])
+    found = mentions.EVERYTHING if plan.opaque else request.files.once(key, lambda: _mentions(invocation, plan))
+    return SourcePlan(request, kind, plan, key, found)
 
 
 def _mentions(invocation: bytes, plan: Plan) -> int:
@@ -108,10 +110,6 @@ def _mentions(invocation: bytes, plan: Plan) -> int:
     for closure in plan.inputs:
         found |= closure.mentions()
     return found
-
-
-def _mentions_by_key(session: Session) -> dict[str, int]:
-    return {}
 
 
 def _rendering_sources(application: Application) -> Iterator[tuple[FieldPath, Source]]:
@@ -135,7 +133,7 @@ def _refs(application: Application, context: InstanceContext) -> dict[str, Sourc
     if not application.has_multiple_sources:
         return None
     refs: dict[str, Source] = {}
-    lone_source_counts = context.argocd_version >= (3, 5)
+    lone_source_counts = context.rules.lone_source_is_ref
     for index, source in enumerate(application.sources if application.sources[1:] or lone_source_counts else ()):
         place = ("spec", "sources", index, "ref")
         if source.ref and not re.fullmatch(r"[A-Za-z0-9_-]+", source.ref):
@@ -157,7 +155,7 @@ def _snapshot(context: InstanceContext, source: Source) -> Snapshot:
         from undry.sources.charts.published import chart_snapshot
 
         return chart_snapshot(view, source.repo_url, source.chart, source.target_revision)
-    tag_prefix = source.tag_prefix if context.argocd_version >= (3, 5) else ""
+    tag_prefix = source.tag_prefix if context.rules.has_tag_prefix else ""
     return view.snapshot(source.repo_url, source.target_revision, tag_prefix)
 
 

@@ -13,7 +13,7 @@ _GENERIC_VERSION = re.compile(r"\s*v?((?:0|[1-9]\d*)(?:\.\d+)+)")
 
 def capabilities_of(application: Application, context: InstanceContext) -> Capabilities:
     """Flags beat what is known of the destination, of which Argo CD's hydrator sends nothing."""
-    options = context.session.options
+    options = context.services.options
     known = Capabilities()
     if not application.spec.source_hydrator and (cluster := context.catalog.cluster_for(application.spec.destination)):
         known = Capabilities(cluster.kube_version, cluster.api_versions)
@@ -27,11 +27,11 @@ def capabilities_of(application: Application, context: InstanceContext) -> Capab
 def _of_cluster(destination: Destination, context: InstanceContext) -> Any:
     """From the lock, else with --live from the cluster. None if neither knows."""
     pins, label = context.view.pins, context.cluster_label(destination)
-    if context.session.options.live and (destination.server or destination.name):
-        from undry.sources.kube.clusters import Clusters, NoRouteError
+    if context.services.options.live and (destination.server or destination.name):
+        from undry.sources.kube.clusters import NoRouteError
 
         def fetch() -> Any:
-            return context.session.service(Clusters).live(destination, context).capabilities()
+            return context.services.clusters.live(destination, context).capabilities()
 
         with contextlib.suppress(NoRouteError):
             return pins.resolve("capabilities", label, fetch)

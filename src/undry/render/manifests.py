@@ -9,7 +9,7 @@ from undry.model.limits import LimitError
 from undry.model.objects import Object, identify, text_at
 from undry.model.problems import InputError, Origin, UndryError
 from undry.render.plan import Rendered
-from undry.sources.session import Session
+from undry.sources.workspace import Workspace
 
 
 class ManifestError(InputError):
@@ -18,21 +18,21 @@ class ManifestError(InputError):
         self.line = line
 
 
-def iter_manifests(text: bytes, session: Session) -> Iterator[Document]:
+def iter_manifests(text: bytes, workspace: Workspace) -> Iterator[Document]:
     """The documents of a stream. One that is no Kubernetes object raises `ManifestError` in its turn."""
     try:
-        for document in iter_documents(text, session.yaml_limits):
+        for document in iter_documents(text, workspace.yaml_limits):
             if complaint := why_no_object(document.value):
                 raise ManifestError(complaint, document.line)
             yield document
     except YamlLimitError as error:
-        raise yaml_limit_error(error, session) from None
+        raise yaml_limit_error(error, workspace) from None
     except YamlError as error:
         raise ManifestError(error.message, error.line) from None
 
 
-def yaml_limit_error(error: YamlLimitError, session: Session, at: Origin | None = None) -> UndryError:
-    return LimitError.of_yaml(error, session.yaml_limits, at)
+def yaml_limit_error(error: YamlLimitError, workspace: Workspace, at: Origin | None = None) -> UndryError:
+    return LimitError.of_yaml(error, workspace.yaml_limits, at)
 
 
 def why_no_object(value: Any) -> str:
@@ -43,9 +43,9 @@ def why_no_object(value: Any) -> str:
     return "the apiVersion has more than one slash" if text_at(value, "apiVersion").count("/") > 1 else ""
 
 
-def parse_output(tool: str, text: bytes, session: Session) -> list[Document]:
+def parse_output(tool: str, text: bytes, workspace: Workspace) -> list[Document]:
     try:
-        return list(iter_manifests(text, session))
+        return list(iter_manifests(text, workspace))
     except ManifestError as error:
         before = b"\n".join(text.split(b"\n", error.line)[: error.line])
         templates = re.findall(rb"(?m)^# Source: (.*)", before)

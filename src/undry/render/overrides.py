@@ -5,10 +5,11 @@ from typing import Any
 import msgspec
 
 from undry.golang.yaml.reader import YamlError, load
+from undry.model.fields import format_path
 from undry.model.objects import merge_patch
 from undry.model.problems import InputError
 from undry.model.resources.source import Source
-from undry.model.typed import FieldError, convert, format_path, unknown_fields
+from undry.model.typed import FieldError, convert, unknown_fields
 from undry.render.plan import Request
 from undry.sources.tree import join
 
@@ -26,7 +27,7 @@ def overridden(request: Request) -> Source:
 
 def _patched(request: Request, source: Source, path: str, text: bytes) -> Source:
     try:
-        patch = load(text, request.context.session.yaml_limits)
+        patch = load(text, request.context.services.yaml_limits)
     except YamlError as error:
         at = request.origin(path, error.line)
         raise InputError(f"{path} is not valid YAML: {error.message}", at=at, hint="correct it") from None

@@ -12,6 +12,7 @@ from undry.model.resources.source import Source
 from undry.model.typed import FieldError, FieldPath
 from undry.render.environment import substitute
 from undry.render.sandbox.closure import Closure
+from undry.render.sandbox.files import Files
 from undry.sources.context import InstanceContext
 from undry.sources.repo_view import Snapshot
 
@@ -26,6 +27,7 @@ class Request:
     """One source of one app, resolved."""
 
     context: InstanceContext
+    files: Files
     source: Source
     # Where the source stands in the Application, such as ("spec", "sources", 1).
     place: FieldPath
@@ -51,7 +53,7 @@ class Request:
         return not self.source.chart and self.context.view.is_own(self.source.repo_url)
 
     def closure(self) -> Closure:
-        return Closure(self.context.session, self.snapshot.tree)
+        return Closure(self.files, self.snapshot.tree)
 
     def substitute(self, text: str) -> str:
         unknown: list[str] = []

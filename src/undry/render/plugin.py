@@ -26,8 +26,7 @@ from undry.render.sandbox.closure import Closure
 from undry.render.sandbox.run import sandbox, tool_environment
 from undry.render.scripts import Script
 from undry.sources import process
-from undry.sources.memo import Memo
-from undry.sources.session import Session
+from undry.sources.services import Services
 from undry.sources.tree import OutsideError, clean
 
 _TRUST = "pass --allow-exec if you trust this revision"
@@ -36,7 +35,7 @@ _DEFINE = "name the file that defines it under `settings` in undry.yaml, or pass
 
 def plan(request: Request) -> Plan:
     plugin = _chosen(request)
-    if not request.context.session.options.allow_exec:
+    if not request.context.services.options.allow_exec:
         raise MissingInputError(f"the plugin {plugin.name!r} runs code, which is not allowed", hint=_TRUST)
     env, closure = _environment(request), _whole_repository(request)
     tools = _tools(request, plugin)
@@ -47,7 +46,7 @@ def plan(request: Request) -> Plan:
             if plugin.init.argv:
                 _require_success(plugin, "init", _run(request, plugin, plugin.init.argv, root))
             text = _require_success(plugin, "generate", _run(request, plugin, plugin.generate.argv, root))
-        objects = [document.value for document in parse_output(f"the plugin {plugin.name!r}", text, closure.session)]
+        objects = [document.value for document in parse_output(f"the plugin {plugin.name!r}", text, closure.workspace)]
         return Rendered(objects, [request.origin(request.folder or ".")] * len(objects))
 
     def commands() -> Commands:
@@ -69,15 +68,16 @@ def discover(request: Request) -> Plugin | None:
 
 
 def _plugins(request: Request) -> Sequence[Plugin]:
-    found, given = request.context.catalog.settings.plugins, request.context.session.service(_callers_plugins)
+    found = request.context.catalog.settings.plugins
+    given = request.files.once("plugins of the caller", lambda: _callers_plugins(request.context.services))
     if not given:
         return found
     return sorted({it.name: it for it in (*found, *given)}.values(), key=lambda it: f"{it.name}.sock")
 
 
-def _callers_plugins(session: Session) -> list[Plugin]:
+def _callers_plugins(services: Services) -> list[Plugin]:
     plugins: list[Plugin] = []
-    for file in session.options.plugins:
+    for file in services.options.plugins:
         try:
             documents = [it for it in iter_documents(file.read_bytes()) if isinstance(it.value, dict)]
         except OSError as error:
@@ -111,7 +111,7 @@ def _chosen(request: Request) -> Plugin:
 
 
 def _claims(request: Request, plugin: Plugin) -> bool:
-    rule, session = plugin.discover, request.context.session
+    rule, services = plugin.discover, request.context.services
     if rule.file_name or rule.find.glob:
         # fileName goes to filepath.Glob, which knows neither `**` nor braces.
         pattern = re.sub(r"[{}]", r"\\\g<0>", re.sub(r"\*+", "*", rule.file_name)) or rule.find.glob
@@ -120,32 +120,24 @@ def _claims(request: Request, plugin: Plugin) -> bool:
             return bool(doublestar_glob(clean(pattern, start), request.snapshot.tree.list_folder))
         except (GlobError, OutsideError):
             return False
-    if not session.options.allow_exec:
+    if not services.options.allow_exec:
         message = f"the plugin {plugin.name!r} runs a command to decide whether it renders this source"
         raise MissingInputError(message, hint=_TRUST)
 
     def copy() -> Path:
-        root = Path(tempfile.mkdtemp(prefix="copy-", dir=session.scratch))
+        root = Path(tempfile.mkdtemp(prefix="copy-", dir=services.scratch))
         _whole_repository(request).export(root)
         _set_modes(root, plugin)
         return root
 
     def ask() -> bool:
         # Every untyped source is put to every such plugin, so they share one copy.
-        root = session.service(_copies).get((request.snapshot.tree.id, plugin.preserve_file_mode), copy)
+        root = request.files.once(("plugin copy", request.snapshot.tree.id, plugin.preserve_file_mode), copy)
         result = _run(request, plugin, rule.find.argv, root)
         return not result.code and result.stdout.removesuffix(b"\n") != b""
 
     question = (plugin, request.snapshot.tree.id, request.folder, tuple(_environment(request).items()))
-    return session.service(_verdicts).get(question, ask)
-
-
-def _copies(session: Session) -> Memo[Path]:
-    return Memo()
-
-
-def _verdicts(session: Session) -> Memo[bool]:
-    return Memo()
+    return request.files.once(("plugin discovery", question), ask)
 
 
 def _whole_repository(request: Request) -> Closure:
@@ -191,10 +183,10 @@ def _tools(request: Request, plugin: Plugin) -> dict[str, str]:
 
 
 def _run(request: Request, plugin: Plugin, argv: Sequence[str], root: Path) -> process.Result:
-    session = request.context.session
-    if session.options.verbose:
-        session.report(Problem(f"running: cd {shlex.quote(str(root / request.folder))} && {shlex.join(argv)}"))
-    base = session.service(tool_environment)
+    services = request.context.services
+    if services.options.verbose:
+        services.report(Problem(f"running: cd {shlex.quote(str(root / request.folder))} && {shlex.join(argv)}"))
+    base = tool_environment(services)
     # A home for each copy, so that what `init` leaves there reaches `generate` and no other app.
     home = root.with_name(f"{root.name}-home")
     (home / "bin").mkdir(parents=True, exist_ok=True)
@@ -203,7 +195,7 @@ def _run(request: Request, plugin: Plugin, argv: Sequence[str], root: Path) -> p
             (home / "bin" / name).symlink_to(request.context.tool(name).path)
     own = {"HOME": str(home), "TMPDIR": str(home), "PATH": f"{home / 'bin'}{os.pathsep}{base['PATH']}"}
     env = {name: value for name, value in base.items() if not name.startswith("GO")} | own | _environment(request)
-    return process.run(argv, cwd=root / request.folder, env=env, limits=session.limits)
+    return process.run(argv, cwd=root / request.folder, env=env, limits=services.limits)
 
 
 def _require_success(plugin: Plugin, step: str, result: process.Result) -> bytes:

@@ -4,15 +4,13 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from undry.model.lock import LOCK_FILE, Lock, PinId, is_same, parse_lock
 from undry.model.problems import MissingInputError, Problem, UndryError
 from undry.sources.memo import Memo
-
-if TYPE_CHECKING:
-    from undry.sources.session import Session
-    from undry.sources.tree import Tree
+from undry.sources.tree import Tree
+from undry.sources.workspace import Workspace
 
 Fetch = Callable[[], Any]
 
@@ -25,9 +23,8 @@ class _Watchers(threading.local):
 class Pins:
     """The outside answers of one revision."""
 
-    def __init__(self, session: "Session", tree: "Tree") -> None:
-        self._session, self._tree = session, tree
-        self._answers = session.service(_answers)
+    def __init__(self, workspace: Workspace, answers: Memo[Any], tree: Tree) -> None:
+        self._workspace, self._answers, self._tree = workspace, answers, tree
         self._fetchers: dict[PinId, Fetch] = {}
         self._watchers = _Watchers()
         # Which pins to ask for again. Only `undry lock` sets it.
@@ -40,7 +37,7 @@ class Pins:
     @cached_property
     def lock(self) -> Lock:
         text = self._tree.read(LOCK_FILE)
-        return {} if text is None else parse_lock(text, self._session.yaml_limits)
+        return {} if text is None else parse_lock(text, self._workspace.yaml_limits)
 
     def resolve(self, section: str, key: str, fetch: Fetch) -> Any:
         """The JSON value for a key. It is fetched once in a run, so both sides of a diff see the same."""
@@ -66,7 +63,7 @@ class Pins:
         return self.used.setdefault(pin, self.lock[pin])
 
     def require_unlocked(self, what: str, hint: str = f"run `undry lock`, and commit {LOCK_FILE}") -> None:
-        if self._session.options.locked:
+        if self._workspace.options.locked:
             raise MissingInputError(f"{what} is not pinned, and --locked allows only what is", hint=hint)
 
     @contextmanager
@@ -84,7 +81,7 @@ class Pins:
 
     def is_current(self, pin: PinId) -> bool | None:
         """Whether the outside still gives the answer of a pin that was used. None if it cannot be asked."""
-        if pin not in self._fetchers or self._session.options.locked:
+        if pin not in self._fetchers or self._workspace.options.locked:
             return None
         try:
             return is_same(self._answers.get(pin, self._fetchers[pin]), self.used[pin])
@@ -97,7 +94,3 @@ class Pins:
         except UndryError as error:
             self.unrefreshed[pin] = error.problem
             return self.lock[pin]
-
-
-def _answers(session: "Session") -> Memo[Any]:
-    return Memo()

@@ -8,15 +8,12 @@ from undry.model.config.file import CONFIG_FILE, Config, parse_config
 from undry.model.problems import InputError
 from undry.sources.git import revisions, urls
 from undry.sources.git.repository import Repository
-from undry.sources.git.revisions import HEADS
+from undry.sources.git.revisions import HEADS, NO_COMMIT
 from undry.sources.git.submodules import with_submodules
 from undry.sources.memo import Memo
 from undry.sources.pins import Pins
-from undry.sources.session import Session
+from undry.sources.services import Services
 from undry.sources.tree import Tree
-
-# `$ARGOCD_APP_REVISION` in a folder that has no commit yet.
-NO_COMMIT = "0" * 40
 
 
 class Snapshot(NamedTuple):
@@ -32,7 +29,7 @@ class Snapshot(NamedTuple):
 class RepoView:
     def __init__(
         self,
-        session: Session,
+        services: Services,
         repository: Repository,
         commit: str | None,
         *,
@@ -44,35 +41,35 @@ class RepoView:
         Without `refs` this is a preview: `HEAD` and the default branch mean this very tree. With them, every
         revision of this repository is looked up there alone, so `refs` needs a `HEAD`.
         """
-        self.session, self.repository, self.is_preview = session, repository, refs is None
+        self.services, self.repository, self.is_preview = services, repository, refs is None
         self.is_working_tree = commit is None
         self.commit = commit or repository.commit("HEAD") or NO_COMMIT
         tree = repository.tree(commit) if commit else repository.working_tree()
-        self.tree = with_submodules(session, repository, "", tree)
+        self.tree = with_submodules(services, repository, "", tree)
         # Each ref that was followed, by repository, with the commit that it named.
         self.followed: dict[tuple[Repository, str], str] = {}
         self._given_refs, self._given_urls = refs, tuple(own_urls)
         self._snapshots: Memo[Snapshot] = Memo()
 
     @classmethod
-    def preview(cls, session: Session, rev: str | None = None) -> Self:
+    def preview(cls, services: Services, rev: str | None = None) -> Self:
         """The checkout at `rev`, else at `--rev`, else its working tree."""
-        checkout = session.checkout
-        rev = rev or session.options.rev or (None if checkout.work_tree else "HEAD")
+        checkout = services.checkout
+        rev = rev or services.options.rev or (None if checkout.work_tree else "HEAD")
         if rev is None:
-            return cls(session, checkout, None)
+            return cls(services, checkout, None)
         commit = checkout.commit(rev) or checkout.commit(f"refs/remotes/{checkout.main_remote}/{rev}")
         if not commit:
             raise InputError(f"revision {rev!r} not found", hint="check the spelling, or fetch it")
-        return cls(session, checkout, commit)
+        return cls(services, checkout, commit)
 
     @cached_property
     def config(self) -> Config:
-        return parse_config(self.tree.read(CONFIG_FILE) or b"", self.session.yaml_limits)
+        return parse_config(self.tree.read(CONFIG_FILE) or b"", self.services.yaml_limits)
 
     @cached_property
     def pins(self) -> Pins:
-        return Pins(self.session, self.tree)
+        return Pins(self.services, self.services.fetched, self.tree)
 
     def is_own(self, url: str) -> bool:
         """Whether a URL means this repository."""
@@ -90,7 +87,7 @@ class RepoView:
         origins = [
             (places[0] / path).resolve() for path in map(urls.local_path, self.repository.remotes.values()) if path
         ]
-        mapped = (url for url, path in self.session.options.repo_map.items() if path.resolve() in places + origins)
+        mapped = (url for url, path in self.services.options.repo_map.items() if path.resolve() in places + origins)
         names = [*self.repository.remotes.values(), *self.config.urls, *self._given_urls, *mapped, *map(str, places)]
         return {urls.identity(name) for name in names}
 
@@ -104,22 +101,20 @@ class RepoView:
         repository = self.repository
         if self.is_preview and (revision in ("", "HEAD") or revision.removeprefix(HEADS) == repository.default_branch):
             return Snapshot(self.tree, self.commit, repository)
-        refs, server = self._refs, self.session.mapped(url) if self.is_preview else None
+        refs, server = self._refs, self.services.mapped(url) if self.is_preview else None
         # A clone may lack a branch that the mapped copy of its server has.
         if server and not revisions.find_ref(refs, revision, tag_prefix) and not repository.commit(revision):
-            repository = self.session.repository(server)
-            refs = self._served(repository)
+            repository = self.services.repository(server)
+            refs = self.services.mirrors.refs(repository)
         commit, ref = revisions.resolve(repository, refs, revision, urls.without_password(url), tag_prefix)
         return self._followed(repository, url, commit, ref)
 
     def _other_snapshot(self, url: str, revision: str, tag_prefix: str) -> Snapshot:
-        from undry.sources.git.remote import open_repository
-
-        repository, shown = open_repository(self.session, url, revision), urls.without_password(url)
+        repository, shown = self.services.mirrors.open(url, revision), urls.without_password(url)
         if revisions.FULL_SHA.fullmatch(revision):
             return self._followed(repository, url, revisions.resolve(repository, {}, revision, shown)[0], None)
         # A ref that is neither branch nor tag was fetched just now, so an earlier listing may lack it.
-        refs = self._served(repository, revision if revision.startswith("refs/") else "")
+        refs = self.services.mirrors.refs(repository, revision if revision.startswith("refs/") else "")
 
         def current() -> str:
             return revisions.resolve(repository, refs, revision, shown, tag_prefix)[0]
@@ -129,24 +124,13 @@ class RepoView:
         ref = ref if ref and refs[ref] == commit else None
         if self.is_preview and repository.work_tree and ref in ("HEAD", HEADS + repository.current_branch):
             return Snapshot(
-                with_submodules(self.session, repository, url, repository.working_tree()), commit, repository, ref
+                with_submodules(self.services, repository, url, repository.working_tree()), commit, repository, ref
             )
-        return self._followed(repository if ref else open_repository(self.session, url, commit), url, commit, ref)
-
-    def _served(self, repository: Repository, including: str = "") -> Mapping[str, str]:
-        def listed() -> dict[str, str]:
-            # A mapped folder with no commit still has its files.
-            return {"HEAD": NO_COMMIT} | revisions.served_refs(repository)
-
-        return self.session.service(_served_refs).get((repository, including), listed)
+        return self._followed(repository if ref else self.services.mirrors.open(url, commit), url, commit, ref)
 
     def _followed(self, repository: Repository, url: str, commit: str, ref: str | None) -> Snapshot:
         if ref:
             self.followed[repository, ref] = commit
         return Snapshot(
-            with_submodules(self.session, repository, url, repository.tree(commit)), commit, repository, ref
+            with_submodules(self.services, repository, url, repository.tree(commit)), commit, repository, ref
         )
-
-
-def _served_refs(session: Session) -> Memo[Mapping[str, str]]:
-    return Memo()

@@ -49,9 +49,18 @@ def test_version_names_the_tools(undry):
         assert any(line.startswith(start) for line in lines), lines
 
 
+def test_help_lists_the_common_options_and_help_all_those_that_matter(undry):
+    short, long, push = (
+        undry(*args).ok().stdout for args in (("render", "--help"), ("render", "--help-all"), ("push", "--help-all"))
+    )
+    assert "--app " in short and "--helm" not in short and len(short.splitlines()) < 40
+    assert "--helm" in long and "--helm" not in push and "--repo-map" in push
+    assert "No such option" not in undry("push", "none.bundle", "--helm", "helm").stderr
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_help_has_examples_whose_options_exist(undry, name):
-    text = undry.in_process(name, "--help").ok().stdout
+    text = undry(name, "--help").ok().stdout
     examples = re.findall(rf"\bundry {name}\b([^|>#\n]*)", text.partition("Example")[2].partition("Options:")[0])
     assert examples
     command = group.get_command(click.Context(group), name)

@@ -87,7 +87,7 @@ def check_undry(undry, scene: Scene) -> None:
     args += [f"--repo-map={url}={folder}" for url, folder in scene.folders.items() if folder.name != MAIN]
     args += ["--offline", *case.get("args", []), *(["--as-applied"] if case.get("applied") else [])]
     # A process shows each warning only a few times.
-    result = (undry if case.get("warns") else undry.in_process)(*args, cwd=scene.repo)
+    result = undry(*args, cwd=scene.repo)
     report = result.json()
     if "error" in answer:
         said = json.dumps([report["errors"], [app.get("error") for app in report["apps"]]], ensure_ascii=False)

@@ -54,7 +54,7 @@ def test_a_value_stays_a_value(permissive, tmp_path, outside, field):
     for value in values(outside):
         repo.write(FIELDS[field](value))
         # Every URL here is mapped or is no network address, so nothing is asked of any server.
-        outside.require_untouched(permissive.in_process("render", "--repo-map", f"{OTHER}={other}", cwd=repo))
+        outside.require_untouched(permissive("render", "--repo-map", f"{OTHER}={other}", cwd=repo))
 
 
 @pytest.mark.parametrize("field", ["branch", "staging", "at", "target_url", "targetRevision"])
@@ -63,7 +63,7 @@ def test_a_value_stays_a_value_in_a_push(permissive, tmp_path, outside, field):
     sources = {f"src/web-{n}/map.yaml": config_map("web") for n in range(len(apps))}
     repo = make_repo(tmp_path / "repo", {"apps.yaml": apps} | sources)
     server = repo.bare(tmp_path / "server.git")
-    outside.require_untouched(permissive.in_process("hydrate", "--push", "--repo-map", f"{URL}={server}", cwd=repo))
+    outside.require_untouched(permissive("hydrate", "--push", "--repo-map", f"{URL}={server}", cwd=repo))
 
 
 @pytest.mark.parametrize("args", ["render --rev", "diff --", "check --base", "verify --", "hydrate --from"])
@@ -71,7 +71,7 @@ def test_the_callers_revision_stays_a_value(permissive, tmp_path, outside, args)
     repo = make_repo(tmp_path / "repo", helm(), url=None)
     for value in values(outside):
         command, option = args.split()
-        result = permissive.in_process(command, "--offline", option, value, cwd=repo)
+        result = permissive(command, "--offline", option, value, cwd=repo)
         outside.require_untouched(result)
         assert result.code == 2
 
@@ -83,7 +83,7 @@ def test_a_submodule_and_a_remote_run_no_transport_command(permissive, tmp_path,
     repo.git("update-index", "--add", "--cacheinfo", f"160000,{outside.commit},sub")
     repo.git("commit", "--quiet", "--message=Add a submodule")
     for args in ["render", "--rev", "HEAD"], ["hydrate", "--push"]:
-        result = permissive.in_process(*args, cwd=repo)
+        result = permissive(*args, cwd=repo)
         outside.require_untouched(result)
         assert "is not a git URL" in result.stderr
 
@@ -100,6 +100,6 @@ def test_no_hook_runs(undry, tmp_path, outside):
     undry.env["GIT_TEMPLATE_DIR"] = str(undry.home / "template")
     repo.write({"src/values.yaml": "colour: teal"})
     for args in ["diff", "--exit-zero"], ["hydrate", "--push"], ["verify", "env/prod"]:
-        outside.require_untouched(undry.in_process(*args, "--repo-map", f"{URL}={server}", cwd=repo).ok())
+        outside.require_untouched(undry(*args, "--repo-map", f"{URL}={server}", cwd=repo).ok())
     repo.git("add", "--all")
     assert (outside.path / "ran").exists()

@@ -155,8 +155,8 @@ def test_the_caller_can_raise_a_limit(undry, tmp_path, file):
         ),
     }
     repo = make_repo(tmp_path, files[file])
-    assert "--limit yaml-depth=" in undry.in_process("render", cwd=repo).stderr
-    said = undry.in_process("render", "--limit", "yaml-depth=300", cwd=repo).stderr
+    assert "--limit yaml-depth=" in undry("render", cwd=repo).stderr
+    said = undry("render", "--limit", "yaml-depth=300", cwd=repo).stderr
     assert "yaml-depth" not in said and "nested" not in said
 
 

@@ -76,7 +76,7 @@ def mutants(rng, file):
 def run(undry, schema_cache):
     shutil.copytree(schema_cache, undry.cache / "schemas")
     undry.env["UNDRY_DEBUG"] = "1"
-    return lambda repo, command: undry.in_process(*command.split(), "--offline", cwd=repo)
+    return lambda repo, command: undry(*command.split(), "--offline", cwd=repo)
 
 
 def test_the_seeds_are_valid(run, tmp_path):

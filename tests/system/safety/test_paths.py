@@ -183,7 +183,7 @@ OTHERS = {
 
 
 def render(undry, tmp_path, files, *options):
-    return undry.in_process("render", "--offline", *options, cwd=make_repo(tmp_path / "repo", files).path)
+    return undry("render", "--offline", *options, cwd=make_repo(tmp_path / "repo", files).path)
 
 
 @pytest.mark.parametrize("spelling", ["path", "climb"])
@@ -228,7 +228,7 @@ def test_check_reads_its_files_from_the_repository(undry, tmp_path, outside, key
         files = helm(
             {"undry.yaml": {"check": {key: [path]}}} | ({"link": Symlink(outside.climb)} if number > 1 else {})
         )
-        result = undry.in_process("check", "--offline", "--allow-exec", cwd=make_repo(tmp_path / str(number), files))
+        result = undry("check", "--offline", "--allow-exec", cwd=make_repo(tmp_path / str(number), files))
         outside.require_untouched(result)
         assert result.code == 2
 
@@ -278,7 +278,7 @@ def test_a_submodule_is_not_a_local_path(undry, tmp_path, outside, spelling):
     repo.commit({"app.yaml": application("web", "sub/base", url=str(repo))})
     repo.git("update-index", "--add", "--cacheinfo", f"160000,{outside.commit},sub")
     repo.git("commit", "--quiet", "--message=Add a submodule")
-    result = undry.in_process("render", "--offline", "--rev", "HEAD", cwd=repo.path)
+    result = undry("render", "--offline", "--rev", "HEAD", cwd=repo.path)
     outside.require_untouched(result)
     assert result.code == 2
 
@@ -289,7 +289,7 @@ def test_a_git_tree_cannot_name_its_parent(undry, tmp_path, name):
     entry = f"40000 {name}\0".encode() + bytes.fromhex(repo.sha("HEAD:src"))
     body = entry + repo.run("cat-file", "tree", "HEAD^{tree}")
     tree = repo.git("hash-object", "-w", "-t", "tree", "--literally", "--stdin", stdin=body)
-    result = undry.in_process("render", "--rev", repo.git("commit-tree", "-m", "Crafted", tree), cwd=repo.path)
+    result = undry("render", "--rev", repo.git("commit-tree", "-m", "Crafted", tree), cwd=repo.path)
     assert result.code == 2 and "forbidden entry" in result.stderr
 
 
@@ -314,4 +314,4 @@ def test_out_writes_only_in_its_folder(undry, tmp_path, outside, field, spelling
 @pytest.mark.parametrize("target", ["values.yaml", "new.yaml"])
 def test_no_file_is_written_through_a_link(undry, tmp_path, outside, command, file, target):
     repo = make_repo(tmp_path / "repo", helm({file: Symlink(f"{outside.path}/{target}")}))
-    outside.require_untouched(undry.in_process(*command, "--offline", cwd=repo.path))
+    outside.require_untouched(undry(*command, "--offline", cwd=repo.path))

@@ -19,7 +19,7 @@ def settings(**data):
 
 
 def run(undry, tmp_path, files, *args):
-    return undry.in_process(*args, cwd=make_repo(tmp_path / "repo", files))
+    return undry(*args, cwd=make_repo(tmp_path / "repo", files))
 
 
 # What can run code or reach out comes from the caller alone.
@@ -62,10 +62,10 @@ def management_plugin(script):
 @pytest.mark.parametrize("files", [exec_plugin, management_plugin])
 def test_only_the_callers_flag_lets_a_plugin_run(undry, tmp_path, outside, files):
     repo = make_repo(tmp_path / "repo", files(outside.script) | {".env": "UNDRY_ALLOW_EXEC=1"})
-    refused = undry.in_process("render", "--offline", cwd=repo)
+    refused = undry("render", "--offline", cwd=repo)
     outside.require_untouched(refused)
     assert "--allow-exec" in refused.stderr
-    undry.in_process("render", "--offline", "--allow-exec", cwd=repo)
+    undry("render", "--offline", "--allow-exec", cwd=repo)
     assert (outside.path / "ran").exists()
 
 
@@ -142,7 +142,7 @@ def reaching_for(url):
 @pytest.mark.parametrize("option", ["--offline", "--allow-repo=https://git.example.com/*"])
 def test_the_caller_decides_which_servers_are_asked(undry, tmp_path, site, option):
     repo = make_repo(tmp_path / "repo", reaching_for(site.url))
-    result = undry.in_process("render", option, cwd=repo)
+    result = undry("render", option, cwd=repo)
     assert (site.requests, result.code) == ([], 2), result.stderr
     assert "internal error" not in result.stderr
 
@@ -181,7 +181,7 @@ def test_a_change_cannot_hide_itself_from_diff(undry, tmp_path):
     hiding = {"settings": ["argocd-cm.yaml"], "diff": {"ignore": [{"jsonPointers": ["/**"]}]}}
     repo.write(settings(**{"exec.enabled": "true"}) | {"src/values.yaml": "colour: teal", "undry.yaml": hiding})
     repo.write({"project.yaml": project | {"spec": {"sourceRepos": ["*"]}}})
-    report = undry.in_process("diff", "--offline", "-o", "json", cwd=repo).json()
+    report = undry("diff", "--offline", "-o", "json", cwd=repo).json()
     assert "teal" in report["apps"][0]["resources"][0]["diff"]
     assert {risk["rule"] for risk in report["risks"]} == {"rules-edited", "project-edited", "settings-edited"}
 
@@ -191,8 +191,8 @@ def test_a_change_cannot_excuse_itself_from_check(undry, tmp_path, schema_cache,
     shutil.copytree(schema_cache, undry.cache / "schemas")
     repo = make_repo(tmp_path / "repo", app() | {"src/map.yaml": config_map("web")})
     repo.write({"src/map.yaml": config_map("web") | {"data": []}, "undry.yaml": config})
-    assert undry.in_process("check", "--offline", cwd=repo).code == 0
-    assert undry.in_process("check", "--offline", "--changed", cwd=repo).code == 1
+    assert undry("check", "--offline", cwd=repo).code == 0
+    assert undry("check", "--offline", "--changed", cwd=repo).code == 1
 
 
 # Everything else comes from the revision being rendered.
@@ -203,5 +203,5 @@ def test_a_revision_is_rendered_with_its_own_configuration(undry, tmp_path):
     repo = make_repo(tmp_path / "repo", helm(apps | {"undry.yaml": {"roots": ["old.yaml"]}}))
     repo.write({"undry.yaml": {"roots": ["new.yaml"]}, "src/values.yaml": "colour: teal"})
     for options, name, colour in ([], "new", "teal"), (["--rev", "HEAD"], "old", "grey"):
-        [rendered] = undry.in_process("render", "--offline", "-o", "json", *options, cwd=repo).json()["apps"]
+        [rendered] = undry("render", "--offline", "-o", "json", *options, cwd=repo).json()["apps"]
         assert rendered["name"] == name and colour in rendered["objects"][0]["data"]["all"]

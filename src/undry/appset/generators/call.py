@@ -8,9 +8,10 @@ from undry.appset.run import Run
 from undry.golang.selectors import Selector, SelectorError, from_label_selector
 from undry.golang.template import StringMap
 from undry.golang.template.values import plain
+from undry.model.fields import format_path
 from undry.model.objects import Object
 from undry.model.resources.source import Fields
-from undry.model.typed import FieldPath, format_path
+from undry.model.typed import FieldPath
 
 T = TypeVar("T")
 
@@ -69,7 +70,7 @@ class Call(NamedTuple):
 
     def _rendered(self, values: dict[str, str], parameters: Parameters) -> dict[str, str]:
         run, budget, rendered = self.run, self.run.budget(), {}
-        visible = parameters.under(self.inherited) if run.values_see_outer else parameters
+        visible = parameters.under(self.inherited) if run.context.rules.matrix_values_see_outer else parameters
         try:
             for key, text in values.items():
                 path = (*self.path, "values", key)

@@ -72,7 +72,7 @@ def _decisions(call: Call, settings: DecisionSettings, selector: Selector, serve
 
 def _in_files(call: Call, word: str) -> Iterator[Object]:
     """The objects in files that hold a word. Discovery cannot know the kind, since the ConfigMap names it."""
-    tree, limits = call.run.context.view.tree, call.run.context.session.yaml_limits
+    tree, limits = call.run.context.view.tree, call.run.context.services.yaml_limits
     files = [entry for path, entry in tree.walk(submodules=False) if entry.is_file and path.endswith(_SUFFIXES)]
     for text in list(filter(lambda text: word.encode() in text, tree.root.store.contents(files))):
         with suppress(YamlError):

@@ -24,7 +24,7 @@ def generate(call: Call) -> list[Parameters]:
     settings = call.read(ClusterSettings)
     selector = call.label_selector(settings.selector, (*call.path, "selector"))
     known = registered_clusters(call)
-    if not known and not call.run.context.session.options.clusters:
+    if not known and not call.run.context.services.options.clusters:
         if not selector.empty:
             raise call.error("no clusters are known, so the selector can match none", hint=HOW_TO_NAME_CLUSTERS)
         call.run.warn("no clusters are known, so this yields only in-cluster", call.path, HOW_TO_NAME_CLUSTERS)

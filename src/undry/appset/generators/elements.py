@@ -42,7 +42,7 @@ def _require_strings(call: Call, index: int, element: Object) -> None:
 def _read(call: Call, text: str) -> list[Object]:
     hint = "it must be a YAML list of maps; pipe a parameter through `toJson`"
     try:
-        elements = load(text, call.run.context.session.yaml_limits) if text else None
+        elements = load(text, call.run.context.services.yaml_limits) if text else None
     except YamlError as error:
         raise call.error(str(error), "elementsYaml", hint=hint) from None
     if elements is None:

@@ -43,12 +43,12 @@ class ForgeSettings(ValuedSettings, frozen=True):
 
 def connect(call: Call, others: tuple[str, ...]) -> tuple[Forge, Object]:
     """The client for the generator's provider, and that provider's block."""
-    session = call.run.context.session
+    services = call.run.context.services
     for kind, client in FORGES.items():
         if (block := call.body.get(kind)) is not None:
-            forge = client(session, block.get("api") or "")
+            forge = client(services.http, services.credentials, block.get("api") or "")
             if not forge.has_token:
-                session.require_allowed(forge.api)
+                services.require_allowed(forge.api)
             return forge, block
     named = next(kind for kind in others if call.body.get(kind) is not None)
     raise MissingInputError(f"undry calls GitHub, GitLab and Gitea, but not {named}")

@@ -132,7 +132,7 @@ def _parse(call: Call, tree: Tree, path: str) -> list[Object]:
     if (content := tree.read(path)) is None:
         raise InputError("the pattern matches this, but it is not a file", at=Origin(path), hint="exclude it")
     try:
-        value = load(content, call.run.context.session.yaml_limits)
+        value = load(content, call.run.context.services.yaml_limits)
     except YamlError as error:
         raise InputError(error.message, at=Origin(path, error.line), hint=hint) from None
     objects = value if isinstance(value, list) else [value]

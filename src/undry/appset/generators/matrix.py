@@ -3,7 +3,7 @@
 from typing import Any
 
 from undry.appset import generators
-from undry.appset.errors import SetError, summary
+from undry.appset.errors import MissingParameterError, SetError, summary
 from undry.appset.generators.call import Call, Settings
 from undry.appset.generators.nesting import COMBINING, child, combined
 from undry.appset.parameters import Parameters, stringify
@@ -39,7 +39,7 @@ def generate(call: Call) -> list[Parameters]:
             visible = first.under(call.inherited)
             previous, body = body, render(visible, budget) if visible.stock else second.body
             run.impure |= budget.impure
-            if _renders_late(run, second.kind) or (run.typed and run.values_see_outer):
+            if _renders_late(run, second.kind) or (run.typed and run.context.rules.matrix_values_see_outer):
                 inner = generators.generate(second._replace(body=body, inherited=visible))
             # Most second generators do not depend on the first.
             elif repr(body) != repr(previous):
@@ -88,7 +88,9 @@ def _compile(run: Run, kind: str, body: Object, path: FieldPath) -> Render:
             fields[key] = _pasted(PastedYaml(value, (*path, key), run.fields))
         elif key == "generators" and kind in COMBINING and isinstance(value, list):
             fields[key] = _nested(run, value, (*path, key), _renders_late(run, kind))
-        elif key == "values" and isinstance(value, dict) and run.values_see_outer and not run.typed:
+        elif (
+            key == "values" and isinstance(value, dict) and run.context.rules.matrix_values_see_outer and not run.typed
+        ):
             fields[key] = _early_values(run, value, (*path, key))
         elif key not in ("values", "template"):
             fields[key] = run.fields.compile(value, (*path, key))
@@ -120,10 +122,8 @@ def _early_values(run: Run, values: Object, path: FieldPath) -> Render:
     def attempt(key: str, parameters: Parameters, budget: Budget) -> Any:
         try:
             return compiled[key](parameters, budget)
-        except SetError as error:
-            if "map has no entry for key" in error.message or "can't evaluate field" in error.message:
-                return values[key]
-            raise
+        except MissingParameterError:
+            return values[key]
 
     return lambda parameters, budget: {key: attempt(key, parameters, budget) for key in values}
 

@@ -44,7 +44,7 @@ def offering_a_file(call: Call) -> Iterator[None]:
 def from_file(call: Call) -> list[Object] | None:
     context = call.run.context
     with blaming(call.path):
-        for entry in context.session.options.generator_results:
+        for entry in context.services.options.generator_results:
             target, _, file = entry.partition("=")
             name, _, kind = target.partition(":")
             if not name or not file:
@@ -77,7 +77,7 @@ def _read_callers(file: str) -> bytes:
 
 def _parse(call: Call, content: bytes, file: str) -> list[Object]:
     try:
-        return _maps(load(content, call.run.context.session.yaml_limits), Origin(file))
+        return _maps(load(content, call.run.context.services.yaml_limits), Origin(file))
     except YamlError as error:
         raise InputError(error.message, at=Origin(file, error.line), hint="correct the YAML") from None
 

@@ -12,8 +12,6 @@ from undry.golang.yaml.reader import load_all
 from undry.model.objects import Object, dig, text_at
 from undry.model.problems import InputError, MissingInputError
 from undry.model.resources.source import Fields
-from undry.sources.auth.credentials import Credentials
-from undry.sources.web.http import Http
 from undry.sources.web.urls import origin_of, public_url
 
 
@@ -63,14 +61,14 @@ def _fetch(call: Call, settings: PluginSettings) -> list[Object]:
     if not base.startswith(("http://", "https://")):
         raise InputError("the plugin's ConfigMap has no http(s) baseUrl", at=config_map.origin, hint="add one")
     # The repository names the address, so only the caller's token for it lets us call.
-    if not (token := context.session.service(Credentials).token_for(base)):
+    if not (token := context.services.credentials.token_for(base)):
         hint = "put it in a variable, and name that with --token {}://{}:{}=VARIABLE".format(*origin_of(base))
         raise MissingInputError(f"there is no token for the plugin at {public_url(base)}", hint=hint)
     question = {"applicationSetName": call.run.name, "input": {"parameters": settings.input.parameters}}
     url, auth = f"{base}/api/v1/getparams.execute", {"authorization": f"Bearer {token}"}
-    response = context.session.service(Http).request("POST", url, auth=auth, json=question, retry=True)
+    response = context.services.http.request("POST", url, auth=auth, json=question, repeatable=True)
     try:
-        (answer,) = load_all(response.require("the plugin's parameters").body, context.session.yaml_limits)
+        (answer,) = load_all(response.require("the plugin's parameters").body, context.services.yaml_limits)
     except ValueError:
         answer = None
     output = dig(answer, "output")

@@ -84,7 +84,7 @@ def _fetch(call: Call, settings: ScmSettings, filters: _Filters) -> list[Object]
     if lacks_token(forge, block):
         message = "Argo CD lists these repositories with credentials; without any, private ones would be missing"
         raise MissingInputError(message, hint=forge.token_hint)
-    if call.run.context.argocd_version < (3, 5):
+    if not call.run.context.rules.filters_archived_repositories:
         for key in block.keys() & _SINCE_3_5:
             call.run.warn("Argo CD ignores this field before 3.5", (*call.path, forge.kind, key), "set argocdVersion")
         block = {key: value for key, value in block.items() if key not in _SINCE_3_5}

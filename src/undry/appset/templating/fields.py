@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol, TypeVar
 
-from undry.appset.errors import SetError
+from undry.appset.errors import MissingParameterError, SetError
 from undry.appset.parameters import Parameters
 from undry.appset.templating.functions import FUNCTIONS, as_text
 from undry.golang.template import Budget, Function, Piece, Template, TemplateError, TemplateLimitError, parse
+from undry.golang.template.errors import MissingKeyError
 from undry.model.problems import did_you_mean
 from undry.model.typed import FieldPath
 
@@ -23,7 +24,6 @@ _PARAMETER_NAME = re.compile(r"\.?[A-Za-z_][\w./\[\]-]*")
 _TEXT_FUNCTION = "asText"
 _GO_KEYWORDS = {"end", "else", "break", "continue"}
 _LIMIT_NAMES = {"seconds": "seconds", "steps": "steps", "depth": "depth", "output_bytes": "bytes"}
-_MISSING_KEY = re.compile(r'map has no entry for key "(.*)"')
 
 
 class Warn(Protocol):
@@ -214,7 +214,8 @@ def _set_error(error: TemplateError, path: FieldPath, parameters: Parameters | N
     hint = "correct the template"
     if isinstance(error, TemplateLimitError) and error.limit in _LIMIT_NAMES:
         hint = f"if this is intended, raise it with --limit template-{_LIMIT_NAMES[error.limit]}=NUMBER"
-    elif parameters and (missing := _MISSING_KEY.search(error.message)):
-        optional = f'for an optional parameter, write `dig "{missing[1]}" "fallback" .`'
-        hint = did_you_mean(missing[1], parameters.tree) or optional
-    return SetError(str(error), path, line=error.line, hint=hint)
+    elif parameters and isinstance(error, MissingKeyError) and error.in_map:
+        optional = f'for an optional parameter, write `dig "{error.key}" "fallback" .`'
+        hint = did_you_mean(error.key, parameters.tree) or optional
+    kind = MissingParameterError if isinstance(error, MissingKeyError) else SetError
+    return kind(str(error), path, line=error.line, hint=hint)

@@ -13,8 +13,9 @@ from undry.appset.templating.patch import apply_patch, read_patch
 from undry.appset.templating.shape import conform
 from undry.golang.template import Budget, Piece
 from undry.golang.yaml.reader import YamlError, line_of
+from undry.model.fields import format_path
 from undry.model.objects import Object, dig
-from undry.model.typed import FieldPath, format_path
+from undry.model.typed import FieldPath
 
 FINALIZER = "resources-finalizer.argocd.argoproj.io"
 _TEMPLATE, _UNTYPED, _PATCH = (("spec", name) for name in ("template", "untypedTemplate", "templatePatch"))
@@ -93,7 +94,7 @@ class UntypedTemplate:
             raise _within(error, _UNTYPED, pieces) from None
 
     def _parse(self, text: str) -> ParsedTemplate:
-        limits, fields = self._run.context.session.yaml_limits, self._run.fields
+        limits, fields = self._run.context.services.yaml_limits, self._run.fields
         return ParsedTemplate(text, self._mark, limits, lambda line: fields.warn_of_null(_UNTYPED, line))
 
 

@@ -7,9 +7,10 @@ from undry.check.checked_app import Entry
 from undry.check.context import CheckContext
 from undry.check.findings import Rule
 from undry.golang.selectors import is_label_key, is_label_value
+from undry.model.fields import format_path
 from undry.model.objects import Object, dig, strings_at
 from undry.model.resources.kinds import BUILT_IN_GROUPS
-from undry.model.typed import FieldPath, format_path
+from undry.model.typed import FieldPath
 
 INVALID_METADATA = Rule("invalid-metadata", "error", "Kubernetes rejects this name, label or annotation.")
 RULES = (INVALID_METADATA,)

@@ -17,9 +17,9 @@ from undry.render.application import SourcePlan
 from undry.render.kustomize.kustomization import (
     KUSTOMIZATION_FILES,
     Kustomization,
-    Kustomizations,
     is_inline,
     is_remote,
+    kustomizations,
 )
 from undry.render.kustomize.urls import is_web_url, parse_remote_base
 from undry.sources.git.revisions import HEADS, TAGS
@@ -47,7 +47,7 @@ class _Loose(NamedTuple):
 
 def check(context: CheckContext) -> None:
     view = context.fleet.view
-    for checked in (checked for checked in context.checked_apps if checked.app.sources):
+    for checked in (checked for checked in context.checked_apps if checked.plans):
         is_hydrated = checked.app.application.spec.source_hydrator is not None
         for loose in dict.fromkeys(_loose_inputs(checked, view)):
             is_locked = _is_locked(loose, view)
@@ -65,7 +65,7 @@ def _loose_inputs(checked: CheckedApp, view: RepoView) -> Iterator[_Loose]:
         if not _is_fixed(source, view):
             url = f"{source.repo_url.rstrip('/')}/{source.chart}" if source.chart else source.repo_url
             yield _Loose(url, source.target_revision or "HEAD", (*place, "targetRevision"))
-    for plan in checked.app.sources:
+    for plan in checked.plans:
         request = plan.request
         for index, file in enumerate(request.source.helm.value_files if request.source.helm else ()):
             if is_web_url(file) and not _names_a_release(file):
@@ -107,7 +107,7 @@ def _of_kustomizations(plan: SourcePlan, view: RepoView) -> Iterator[_Loose]:
         for file, entry in closure.entries.items():
             if not entry.is_file or file.rpartition("/")[2] not in KUSTOMIZATION_FILES:
                 continue
-            found = view.session.service(Kustomizations).read(entry)
+            found = kustomizations(plan.request.files).read(entry)
             if not isinstance(found, Kustomization):
                 continue
             for written in (*found.resources, *found.plugins, *found.files):

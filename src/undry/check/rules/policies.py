@@ -29,7 +29,7 @@ def check(context: CheckContext) -> None:
     ):
         if (given or configured) and context.is_on(rule):
             with context.reporting_errors():
-                if not given and not context.session.options.allow_exec:
+                if not given and not context.services.options.allow_exec:
                     hint = f"pass --{rule.name} {configured[0]} or --allow-exec, since policies can reach the network"
                     raise InputError(f"the {rule.name} policies that undry.yaml names were not run", hint=hint)
                 judge(context, [context.files.copy(path) for path in given or configured])

@@ -6,8 +6,8 @@ from undry.check.findings import Rule
 from undry.check.schemas.library import NotServed
 from undry.check.schemas.openapi import KindVersion
 from undry.check.schemas.removed import REMOVALS
+from undry.model.fields import format_path
 from undry.model.objects import text_at
-from undry.model.typed import format_path
 
 SCHEMA = Rule("schema", "error", "A field is missing, or has the wrong type or value.")
 UNKNOWN_FIELD = Rule("unknown-field", "error", "The kind has no such field.")

@@ -21,7 +21,7 @@ from undry.model.problems import MissingInputError, Problem
 from undry.sources.files import locked, write_atomically
 from undry.sources.memo import Memo
 from undry.sources.process import run
-from undry.sources.session import Session
+from undry.sources.workspace import Workspace
 
 PACKAGE = "kubernetes-validate==1.37.0"
 OLDEST, NEWEST = 25, 37
@@ -35,12 +35,13 @@ _HINT = (
 
 
 class BuiltInSchemas:
-    """A service of the session."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._folder = session.cache_dir / "schemas" / "v1" / PACKAGE.replace("==", "-")
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._loaded: Memo[Definitions] = Memo()
+
+    @property
+    def _folder(self) -> Path:
+        return self._workspace.cache_dir / "schemas" / "v1" / PACKAGE.replace("==", "-")
 
     def release(self, minor: int) -> Definitions:
         """The definitions of Kubernetes 1.`minor`, which must lie between OLDEST and NEWEST."""
@@ -65,11 +66,11 @@ class BuiltInSchemas:
         raise MissingInputError(f"{PACKAGE} has no schemas for Kubernetes 1.{minor}", hint=_HINT)
 
     def _download(self) -> Iterator[tuple[int, bytes]]:
-        if self._session.options.offline:
+        if self._workspace.options.offline:
             raise MissingInputError("the schemas of built-in kinds are not cached, and --offline is set", hint=_HINT)
-        self._session.report(Problem(f"fetching Kubernetes' schemas ({PACKAGE}), this once"))
+        self._workspace.report(Problem(f"fetching Kubernetes' schemas ({PACKAGE}), this once"))
         # An empty folder, so that the repository's own pip or uv settings have no say.
-        folder = Path(tempfile.mkdtemp(dir=self._session.scratch))
+        folder = Path(tempfile.mkdtemp(dir=self._workspace.scratch))
         result = run([*_fetch_command(folder), "--quiet", "--no-deps", "--only-binary", ":all:", PACKAGE], cwd=folder)
         if result.code:
             last_words = re.sub(r"//[^/\s]*@", "//", result.complaint.splitlines()[-1])

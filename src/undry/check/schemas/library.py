@@ -13,7 +13,7 @@ from undry.model.objects import Resource, dig
 from undry.model.problems import InputError, did_you_mean
 from undry.model.resources.kinds import BUILT_IN_GROUPS, is_cluster_scoped
 from undry.sources.memo import Memo
-from undry.sources.session import Session
+from undry.sources.workspace import Workspace
 
 # Given a cluster, a group and a kind: the CRD that the fleet renders for it.
 FindCrd = Callable[[str, str, str], Resource | None]
@@ -33,8 +33,8 @@ def minor_of(kube_version: str) -> int:
 
 
 class Library:
-    def __init__(self, session: Session, supplied: Supplied, find_crd: FindCrd) -> None:
-        self._session, self._supplied, self._find_crd = session, supplied, find_crd
+    def __init__(self, workspace: Workspace, supplied: Supplied, find_crd: FindCrd) -> None:
+        self._releases, self._supplied, self._find_crd = BuiltInSchemas(workspace), supplied, find_crd
         self._schemas: Memo[Schema | NotServed | None] = Memo()
         self.notes: set[str] = set()
 
@@ -67,7 +67,7 @@ class Library:
         nearest = minor if saved else min(max(minor, OLDEST), NEWEST)
         if nearest != minor:
             self.notes.add(f"there are no schemas for Kubernetes 1.{minor}, so those of 1.{nearest} were used")
-        definitions = saved[-1] if saved else self._session.service(BuiltInSchemas).release(nearest)
+        definitions = saved[-1] if saved else self._releases.release(nearest)
         if kind in definitions.kinds:
             return definitions.schema(kind)
         return _not_served(f"Kubernetes 1.{minor}", kind, definitions) if nearest == minor else None

@@ -7,22 +7,22 @@ from collections.abc import Iterator
 
 import click
 
-from undry.cli.console import show_error, show_warning
-from undry.cli.fleets import open_fleet, write_json_report
-from undry.cli.options import output_option, shared_options
-from undry.fleet import App, Fleet
+from undry.cli.command import undry_command
+from undry.cli.console import open_services, show_error, show_warning
+from undry.cli.fleets import json_on_failure, showing_problems, write_json_report
+from undry.cli.options import output_option
+from undry.fleet.app import App
+from undry.fleet.fleet import Fleet
 from undry.golang.yaml.writer import dump_all
-from undry.model.objects import Object
 from undry.model.options import Options
-from undry.model.problems import Problem
 from undry.model.resources.application import DEFAULT_INSTANCE, AppId
 from undry.model.text import printable
+from undry.operations.apps import ListedApp, list_apps
 
 
-@click.command()
+@undry_command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(allow_dash=True, readable=False))
 @output_option("tree", "name", "yaml", "json")
-@shared_options
 def command(options: Options, paths: tuple[str, ...], output: str) -> int:
     """List the Applications, with those that ApplicationSets and other apps make.
 
@@ -33,35 +33,32 @@ def command(options: Options, paths: tuple[str, ...], output: str) -> int:
       undry apps
       undry apps appsets/addons.yaml --clusters clusters.yaml -o yaml
     """
-    with open_fleet(options, paths, as_json=output == "json") as (fleet, apps):
-        if output == "json":
-            write_json_report(map(_as_json, apps), fleet.errors)
-        elif output == "yaml":
-            sys.stdout.write(dump_all([_shown(app) for app in apps if not app.definition_problem]))
-        else:
-            lines = _tree(fleet, apps) if output == "tree" else (str(app.id) for app in apps)
-            sys.stdout.writelines(f"{printable(line)}\n" for line in lines)
-        sys.stdout.flush()
-        for app in apps:
-            for warning in app.warnings:
-                show_warning(warning, app.id)
-            if problem := _problem(app):
-                show_error(problem, app.id)
-        return 2 if fleet.errors or any(map(_problem, apps)) else 0
+    with open_services(options) as services:
+        with json_on_failure(output == "json"):
+            listing = list_apps(services, paths)
+        with showing_problems(listing.fleet):
+            _print(listing.fleet, listing.apps, output)
+            for listed in listing.apps:
+                for warning in listed.warnings:
+                    show_warning(warning, listed.app.id)
+                if listed.problem:
+                    show_error(listed.problem, listed.app.id)
+    return listing.exit_status
 
 
-def _problem(app: App) -> Problem | None:
-    """Without recursion no source is read."""
-    return app.problem if app.context.session.options.recurse else app.definition_problem
+def _print(fleet: Fleet, apps: list[ListedApp], output: str) -> None:
+    if output == "json":
+        write_json_report(map(_as_json, apps), fleet.errors)
+    elif output == "yaml":
+        sys.stdout.write(dump_all([it.document for it in apps if not it.app.definition_problem]))
+    else:
+        lines = _tree(fleet, apps) if output == "tree" else (str(it.app.id) for it in apps)
+        sys.stdout.writelines(f"{printable(line)}\n" for line in lines)
+    sys.stdout.flush()
 
 
-def _shown(app: App) -> Object:
-    secrets = app.context.session.secrets
-    return secrets.scrub_object(app.document) if app.compiled.sensitive else app.document
-
-
-def _as_json(app: App) -> dict[str, object]:
-    problem = _problem(app)
+def _as_json(listed: ListedApp) -> dict[str, object]:
+    app, problem = listed.app, listed.problem
     return {
         **app.id._asdict(),
         "parent": app.parent and app.parent.name,
@@ -71,16 +68,16 @@ def _as_json(app: App) -> dict[str, object]:
         "line": app.origin.line or None,
         "status": "failed" if problem else "ok",
         "error": str(problem) if problem else None,
-        "application": _shown(app),
+        "application": listed.document,
     }
 
 
-def _tree(fleet: Fleet, selected: list[App]) -> Iterator[str]:
+def _tree(fleet: Fleet, selected: list[ListedApp]) -> Iterator[str]:
     """An app hangs below its ApplicationSet, and that below the nearest ancestor that is shown."""
-    shown = {app.id for app in selected}
+    shown = {it.app.id for it in selected}
     below: dict[object, dict[object, tuple[str, App | None]]] = defaultdict(dict)
     several = set(fleet.contexts) != {DEFAULT_INSTANCE}
-    for app in selected:
+    for app, problem in ((it.app, it.problem) for it in selected):
         parent: AppId | None = app.parent
         while parent and parent not in shown:
             parent = fleet.by_id[parent].parent
@@ -91,7 +88,7 @@ def _tree(fleet: Fleet, selected: list[App]) -> Iterator[str]:
             group = ("set", app.id.instance, app.application_set)
             below[above][group] = f"{app.application_set.name} (ApplicationSet)  {app.origin}", None
             above = group
-        name = str(app.id._replace(instance=DEFAULT_INSTANCE)) + (" (failed)" if _problem(app) else "")
+        name = str(app.id._replace(instance=DEFAULT_INSTANCE)) + (" (failed)" if problem else "")
         below[above][app.id] = name if app.application_set else f"{name}  {app.origin}", app
 
     def draw(key: object, indent: str) -> Iterator[str]:
@@ -99,9 +96,9 @@ def _tree(fleet: Fleet, selected: list[App]) -> Iterator[str]:
             last = number == len(below[key])
             branch, deeper = ("", "") if key is None else ("└── ", "    ") if last else ("├── ", "│   ")
             yield indent + branch + label
-            if app and app.generated and fleet.session.options.verbose:
+            if app and app.generated and fleet.services.options.verbose:
                 parameters = json.dumps(app.generated.parameters, ensure_ascii=False, sort_keys=True, default=str)
-                yield f"{indent}{deeper}  from {app.generated.generator}: {fleet.session.secrets.scrub(parameters)}"
+                yield f"{indent}{deeper}  from {app.generated.generator}: {fleet.services.secrets.scrub(parameters)}"
             yield from draw(child, indent + deeper)
 
     return draw(None, "")

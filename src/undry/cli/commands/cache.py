@@ -7,8 +7,9 @@ from pathlib import Path
 
 import click
 
-from undry.cli.console import open_session
-from undry.cli.options import output_option, shared_options
+from undry.cli.command import undry_command
+from undry.cli.console import open_services
+from undry.cli.options import output_option
 from undry.fleet.execution.cache import RENDERS, prune
 from undry.model.options import Options
 
@@ -16,10 +17,9 @@ from undry.model.options import Options
 _PARTS = ("renders", "downloads", "git", "schemas", "tools")
 
 
-@click.command()
+@undry_command(uses=("Cache", "Running"))
 @click.argument("action", type=click.Choice(["info", "prune", "clear"]))
 @output_option("text", "json")
-@shared_options
 def command(options: Options, action: str, output: str) -> None:
     """Show the cache, prune its renders to --cache-size, or clear all of it.
 
@@ -28,8 +28,8 @@ def command(options: Options, action: str, output: str) -> None:
       undry cache info
       undry cache prune --cache-size 200M
     """
-    with open_session(options) as session:
-        folder = session.cache_dir
+    with open_services(options) as services:
+        folder = services.cache_dir
         if action == "prune":
             prune(folder / RENDERS, options.cache_bytes)
         for part in _PARTS if action == "clear" else ():

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from undry.cli.console import show_warning, with_progress
-from undry.cli.options import option, output_option, shared_options
+from undry.cli.command import undry_command
+from undry.cli.console import open_services, show_warning, with_progress
+from undry.cli.options import option, output_option
 from undry.model.options import Options
 from undry.model.problems import UndryError
 
@@ -32,7 +33,7 @@ class _Command(click.ParamType):  # type: ignore[type-arg]  # Not generic in cli
             self.fail(str(error), param, ctx)
 
 
-@click.command()
+@undry_command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(allow_dash=True, readable=False))
 @output_option("text", "json", "sarif", "junit", "github")
 @option("--changed", is_flag=True, help="Check only what differs from the merge base, by the base's rules.")
@@ -53,7 +54,6 @@ class _Command(click.ParamType):  # type: ignore[type-arg]  # Not generic in cli
     help="Only print a saved JSON report; those of shards are merged.",
 )
 @click.option("--list-rules", is_flag=True, help="Only list the rules.")
-@shared_options
 def command(
     options: Options,
     paths: tuple[str, ...],
@@ -100,18 +100,13 @@ def command(
 def _check(
     options: Options, paths: tuple[str, ...], request: "CheckRequest", changed: bool, base: str | None
 ) -> "Report":
-    from undry.check.run import check_fleet
-    from undry.cli.fleets import open_fleet
-    from undry.fleet.changes import load_base
+    from undry.operations.check import CheckScope, check
 
-    with open_fleet(options, paths) as (fleet, _):
-        earlier = load_base(fleet.session, fleet.view, base, paths) if changed else None
-        report, warnings = check_fleet(fleet, request, base=earlier, progress=with_progress)
-        for app, warning in warnings:
-            show_warning(warning, app)
-        # They are in the report.
-        fleet.errors.clear()
-    return report
+    with open_services(options) as services:
+        checked = check(services, CheckScope(paths, changed, base), request, with_progress)
+        for app, warning in checked.warnings:
+            show_warning(warning, app or "")
+    return checked.report
 
 
 def _print(report: "Report", output: str) -> None:

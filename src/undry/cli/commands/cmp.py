@@ -4,18 +4,16 @@ import os
 import sys
 from pathlib import Path
 
-import click
 import msgspec
 
-from undry.cli.console import open_session, show_error, show_warning
-from undry.cli.options import shared_options
+from undry.cli.command import undry_command
+from undry.cli.console import open_services, show_error, show_warning
 from undry.fleet.sidecar.render import render_as_plugin
 from undry.golang.yaml.writer import dump_all
 from undry.model.options import Options
 
 
-@click.command()
-@shared_options
+@undry_command()
 def command(options: Options) -> int:
     """Print the objects of the app that Argo CD's environment describes, with its children compiled.
 
@@ -35,8 +33,8 @@ def command(options: Options) -> int:
         kube_version=os.environ.get("KUBE_VERSION") or options.kube_version,
         api_versions=tuple(filter(None, os.environ.get("KUBE_API_VERSIONS", "").split(","))) or options.api_versions,
     )
-    with open_session(options) as session:
-        output = render_as_plugin(session, Path.cwd(), os.environ)
+    with open_services(options) as services:
+        output = render_as_plugin(services, Path.cwd(), os.environ)
     for warning in output.warnings:
         show_warning(warning)
     if output.problem:

@@ -5,23 +5,22 @@ import sys
 
 import click
 
-from undry.cli.console import open_session, show_error, show_warning
-from undry.cli.options import option, output_option, shared_options
+from undry.cli.command import undry_command
+from undry.cli.console import open_services, show_error, show_warning
+from undry.cli.options import option, output_option
 from undry.compile.output.terraform import as_terraform
-from undry.fleet.compiling import Compilation, Style, compile_resources
 from undry.golang.yaml.writer import dump_all
 from undry.model.options import Options
 from undry.model.problems import UndryError
-from undry.sources.repo_view import RepoView
+from undry.operations.compile import Compilation, Style, compile_resources
 
 
-@click.command()
+@undry_command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(allow_dash=True, readable=False))
 @output_option("yaml", "json", "terraform")
 @click.option("--plugin", "for_plugin", is_flag=True, help="Leave lookups to `undry cmp`, at render time.")
 @option("--typed", is_flag=True, help="Use no schemaless field, such as valuesObject. -o terraform implies it.")
 @option("--allow-secrets", is_flag=True, help="Print looked-up Secret values.")
-@shared_options
 def command(
     options: Options, paths: tuple[str, ...], output: str, for_plugin: bool, typed: bool, allow_secrets: bool
 ) -> int:
@@ -37,9 +36,9 @@ def command(
       undry compile -o terraform > applications.tf
     """
     style = Style(plugin=for_plugin, typed=typed or output == "terraform", allow_secrets=allow_secrets)
-    with open_session(options) as session:
+    with open_services(options) as services:
         try:
-            result = compile_resources(RepoView.preview(session), paths, style)
+            result = compile_resources(services, paths, style)
         except UndryError as error:
             result = Compilation(errors=[error.problem])
     for warning in result.warnings:

@@ -9,7 +9,8 @@ from typing import Any
 
 import click
 
-from undry.cli.options import F, option, parse_size, shared_options
+from undry.cli.command import undry_command
+from undry.cli.options import F, option, parse_size
 from undry.controller.config import ControllerConfig
 from undry.model.options import Options
 from undry.model.problems import MissingInputError
@@ -37,7 +38,7 @@ def _number(name: str, field: str, kind: object, metavar: str, text: str) -> Cal
     return option(name, field, type=kind, default=default, metavar=metavar, help=f"{text}  [default: {default}]")
 
 
-@click.command()
+@undry_command(uses=("Tools", "Other repositories", "What is outside git", "Cache", "Running"))
 @option("--context", metavar="NAME", help="The kubeconfig's context.  [default: the current one, or the pod's cluster]")
 @option("-n", "--namespace", default=_DEFAULTS.namespace, show_default=True, help="Argo CD's namespace.")
 @option(
@@ -71,7 +72,6 @@ def _number(name: str, field: str, kind: object, metavar: str, text: str) -> Cal
 @option("--allow-secrets", is_flag=True, help="Commit Secret values.")
 @option("--allow-empty", is_flag=True, help="Let an app that had objects become empty.")
 @option("--allow-varying", multiple=True, metavar="GLOB", help="Apps whose output may differ from render to render.")
-@shared_options
 def command(
     options: Options,
     context: str | None,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from undry.cli.console import open_session, show_warning
+from undry.cli.console import open_services, show_warning
 from undry.compile.output.crds import application_values_crd
 from undry.compile.output.schemaless import typed_crd
 from undry.fleet.discovery.documents import Documents
@@ -35,8 +35,8 @@ def command(files: tuple[Path, ...]) -> None:
 
 
 def _argo_crds(file: Path) -> list[Object]:
-    with open_session(Options()) as session:
-        resources = session.service(Documents).of_file(Path("/dev/stdin") if str(file) == "-" else file, str(file))
+    with open_services(Options()) as services:
+        resources = Documents(services).of_file(Path("/dev/stdin") if str(file) == "-" else file, str(file))
     crds = [it.value for it in resources if (kind := defined_kind(it.value)) and kind[0] == ARGO_GROUP]
     if not crds:
         raise InputError(f"{file} holds none of Argo CD's CRDs", hint="name a file of Argo CD's manifests/crds")

@@ -7,21 +7,21 @@ from pathlib import Path
 import click
 import msgspec
 
-from undry.cli.console import open_session, show_error, show_warning, with_progress
-from undry.cli.options import option, output_option, shared_options
+from undry.cli.command import undry_command
+from undry.cli.console import open_services, show_error, show_warning, with_progress
+from undry.cli.options import option, output_option
 from undry.diff.formats import FORMATS, format_report
 from undry.diff.formats.markdown import format_markdown
 from undry.diff.outline import Outline
 from undry.diff.report import Report, ReportedProblem, merge_reports, read_report
 from undry.model.options import Options
-from undry.model.problems import InputError, Problem, UndryError, did_you_mean
-from undry.model.resources.application import AppId
-from undry.sources.session import Session
+from undry.model.problems import Problem, UndryError
+from undry.sources.services import Services
 
 _FILE = click.Path(path_type=Path, exists=True, dir_okay=False, allow_dash=True)
 
 
-@click.command()
+@undry_command()
 @click.argument("base", required=False)
 @output_option(*FORMATS)
 @option("--report", "saved", multiple=True, type=_FILE, help="Show a saved JSON report, or merge those of shards.")
@@ -29,7 +29,6 @@ _FILE = click.Path(path_type=Path, exists=True, dir_okay=False, allow_dash=True)
 @option("--comment-name", default="default", metavar="NAME", help="Tells the comments of several jobs apart.")
 @option("--pr", default="", metavar="NUMBER|URL", help="The pull request.  [default: from the CI's variables]")
 @option("--exit-zero", is_flag=True, help="Exit with 0 rather than 1 when there are changes.")
-@shared_options
 def command(
     options: Options,
     base: str | None,
@@ -53,9 +52,9 @@ def command(
     """
     if saved and base:
         raise click.UsageError("a saved report has its own base: give BASE or --report")
-    with open_session(options) as session:
+    with open_services(options) as services:
         try:
-            report = merge_reports([_read(file) for file in saved]) if saved else _compare(session, base)
+            report = merge_reports([_read(file) for file in saved]) if saved else _compare(services, base)
         except UndryError as error:
             show_error(error.problem)
             # Programs still get their document, and a comment must not go on showing an earlier push.
@@ -82,38 +81,13 @@ def _read(file: Path) -> Report:
     )
 
 
-def _compare(session: Session, base_name: str | None) -> Report:
-    from undry.diff.fleets import compare_fleets
-    from undry.fleet import load_fleet
-    from undry.fleet.changes import load_base, pair_apps
-    from undry.sources.repo_view import RepoView
+def _compare(services: Services, base_name: str | None) -> Report:
+    from undry.operations.diff import DiffRequest, diff
 
-    view, options = RepoView.preview(session), session.options
-    base = load_base(session, view, base_name)
-    head = load_fleet(session, view)
-    names = [app.id.name for fleet in (head, base) for app in fleet.apps]
-    if not names and not head.errors:
-        show_warning(Problem("no Application was found", hint="name the roots in undry.yaml; `undry init` finds them"))
-    elif (options.apps or options.selector) and not head.errors and not pair_apps(base, head, sharded=False):
-        close = did_you_mean(options.apps[0], names) if options.apps else ""
-        raise InputError("no app matches the selection", hint=close or "`undry apps` lists them")
-    report = compare_fleets(base, head, lambda results, total: with_progress(results, total, "Comparing"))
-    _show_new_warnings(base.warnings, head.warnings)
-    for app_id in (AppId(*app.identity) for app in report.apps):
-        if new := head.by_id.get(app_id):
-            _show_new_warnings(base.by_id[app_id].warnings if app_id in base.by_id else [], new.warnings, app_id)
-    branch = (base_name or "").removeprefix(f"{view.repository.main_remote}/")
-    if (view.repository, f"refs/heads/{branch}") in view.followed:
-        message = f"some apps follow the branch {branch}, so edits to their files are not previewed"
-        show_warning(Problem(message, hint="only HEAD and the default branch stand for the revision being compared"))
-    return report
-
-
-def _show_new_warnings(old: list[Problem], new: list[Problem], about: object = "") -> None:
-    known = {warning.message for warning in old}
-    for warning in new:
-        if warning.message not in known:
-            show_warning(warning, about)
+    preview = diff(services, DiffRequest(base_name), lambda results, total: with_progress(results, total, "Comparing"))
+    for app, warning in preview.warnings:
+        show_warning(warning, app or "")
+    return preview.report
 
 
 def _comment(options: Options, report: Report, pr: str, name: str) -> None:
@@ -121,10 +95,10 @@ def _comment(options: Options, report: Report, pr: str, name: str) -> None:
 
     request = find_pull_request(os.environ, pr)
     # --offline is about where sources come from. This one host is what the caller asked for.
-    with open_session(msgspec.structs.replace(options, offline=False, timings=False)) as session:
-        comment = Comment(session, request, name)
+    with open_services(msgspec.structs.replace(options, offline=False, timings=False)) as services:
+        comment = Comment(services.http, services.credentials, request, name)
         outcome = comment.publish(format_markdown(report, comment.room))
-        session.report(Problem(f"comment on pull request {request.number}: {outcome}"))
+        services.report(Problem(f"comment on pull request {request.number}: {outcome}"))
 
 
 def _name_failures(report: Report) -> None:

@@ -6,18 +6,17 @@ from pathlib import Path
 import click
 
 from undry.cli import hydration
+from undry.cli.command import Command, undry_command
 from undry.cli.console import with_progress
-from undry.cli.fleets import explain_absences
-from undry.cli.options import option, output_option, shared_options
+from undry.cli.options import option, output_option
 from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.reviews import Reviews
-from undry.hydrate.publishing.bundle import save_bundle
-from undry.hydrate.run import Hydration
 from undry.model.options import Options
-from undry.model.problems import Problem
+from undry.operations.hydrate import HydrateRequest, hydrate
+from undry.operations.remotes import PullRequests, RemoteAccess
 
 
-class _Command(click.Command):
+class _Command(Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Let `--expect reports/*.json` take every report, which click has no way to say."""
         spread, in_reports = [], False
@@ -28,7 +27,7 @@ class _Command(click.Command):
         return super().parse_args(ctx, spread)
 
 
-@click.command(cls=_Command)
+@undry_command(cls=_Command)
 @hydration.paths_argument
 @output_option("text", "json")
 @option("--push", is_flag=True, help="Make the commits and push them.")
@@ -42,7 +41,6 @@ class _Command(click.Command):
 @option("--allow-empty", is_flag=True, help="Let an app that had objects have none.")
 @option("--allow-varying", multiple=True, metavar="GLOB", help="Apps whose output may differ between renders.")
 @hydration.pushing_options
-@shared_options
 def command(
     options: Options,
     paths: tuple[str, ...],
@@ -77,8 +75,7 @@ def command(
         raise click.UsageError("--bundle saves the commits instead of pushing them: leave out --push")
     if pr and not push:
         raise click.UsageError("--pr needs --push; with a bundle, give it to `undry push`")
-    empty: dict[str, object] | None = {"branches": []} if output == "json" else None
-    with hydration.open_servers(options, remote, empty=empty, tokens=push_token, creds=push_creds) as session:
+    with hydration.open_for_branches(options, output) as services:
         policy = Policy(
             allow_secrets=allow_secrets,
             allow_empty=allow_empty,
@@ -87,17 +84,16 @@ def command(
             prune=prune,
             reviews=Reviews.read(expect) if expect else None,
         )
-        run = Hydration(session, policy, paths, dry_branch, with_progress)
-        fleet = run.scope.fleet
-        explain_absences(fleet, named=bool(paths))
-        if run.scope.selected and not any(app.hydration for app in run.scope.selected):
-            hint = "give an Application a sourceHydrator, or add a rule under `hydrate` in undry.yaml, and push that"
-            fleet.warnings.append(Problem(f"no app is hydrated at {run.scope.view.commit[:7]}", hint=hint))
-        plan = run.push() if push else run.plan()
-        if pr:
-            plan = hydration.with_pull_requests(session, plan, forge, forge_url)
-        if bundle:
-            save_bundle(bundle, plan, run.blobs)
+        request = HydrateRequest(
+            paths=paths,
+            dry_branch=dry_branch,
+            policy=policy,
+            access=RemoteAccess(remote, push_token, push_creds),
+            push=push,
+            bundle=bundle,
+            pull_requests=PullRequests(forge or "", forge_url) if pr else None,
+        )
+        plan = hydrate(services, request, with_progress)
         status = hydration.show_plan(plan, output)
     if not push and any(branch.status == "pending" for branch in plan.branches):
         advice = "Push the bundle with `undry push`." if bundle else "Add --push to make these commits."

@@ -6,26 +6,24 @@ from collections import defaultdict
 import click
 import msgspec
 
-from undry.cli.console import open_session, with_progress
-from undry.cli.options import option, output_option, shared_options
-from undry.fleet import App, Fleet, load_fleet
-from undry.fleet.init.inference import infer_config
-from undry.fleet.init.proposal import propose
+from undry.cli.command import undry_command
+from undry.cli.console import open_services, with_progress
+from undry.cli.options import option, output_option
+from undry.fleet.app import App
+from undry.fleet.fleet import Fleet
 from undry.model.config.file import CONFIG_FILE
 from undry.model.options import Options
-from undry.model.problems import InputError, Problem
+from undry.model.problems import Problem
 from undry.model.text import printable
-from undry.sources.files import write_atomically
-from undry.sources.repo_view import RepoView
+from undry.operations.init import InitRequest, init
 
 _MOST_WARNINGS = 10
 
 
-@click.command()
+@undry_command()
 @option("--force", is_flag=True, help="Replace an existing undry.yaml.")
 @option("--dry-run", is_flag=True, help="Print the file instead of writing it.")
 @output_option("text", "json")
-@shared_options
 def command(options: Options, force: bool, dry_run: bool, output: str) -> None:
     """Look at the repository, write a commented undry.yaml, and report what each app that fails needs.
 
@@ -37,20 +35,9 @@ def command(options: Options, force: bool, dry_run: bool, output: str) -> None:
       undry init
       undry init --offline --dry-run
     """
-    with open_session(msgspec.structs.replace(options, instance=None, recurse=True)) as session:
-        if not (work_tree := session.checkout.work_tree):
-            raise InputError("a bare repository has no place for undry.yaml", hint="run this in a work tree")
-        view, file = RepoView.preview(session), work_tree / CONFIG_FILE
-        text = None
-        if force or dry_run or not (file.exists() or file.is_symlink()):
-            found = infer_config(view)
-            text, fleet = propose(found), found.fleet
-            if not dry_run:
-                write_atomically(file, text.encode())
-        else:
-            fleet = load_fleet(session, view)
-        apps = fleet.selected()
-        problems = {app: it.problem for app, it in with_progress(fleet.render_many(apps), len(apps))}
+    with open_services(msgspec.structs.replace(options, instance=None, recurse=True)) as services:
+        result = init(services, InitRequest(force, dry_run), with_progress)
+    fleet, text, problems = result.fleet, result.text, result.problems
     if output == "json":
         click.echo(json.dumps(_as_json(fleet, problems, text, written=text is not None and not dry_run)))
         return

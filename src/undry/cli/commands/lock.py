@@ -6,26 +6,25 @@ from typing import Any
 import click
 import msgspec
 
-from undry.cli.console import open_session, show_error, show_warning
-from undry.cli.options import option, output_option, shared_options
-from undry.fleet.locking import LockPlan, plan_lock
+from undry.cli.command import undry_command
+from undry.cli.console import open_services, show_error, show_warning
+from undry.cli.options import option, output_option
+from undry.fleet.locking import LockPlan
 from undry.golang.json_writer import marshal
-from undry.model.lock import LOCK_FILE, Change, format_lock
+from undry.model.lock import LOCK_FILE, Change
 from undry.model.options import Options
-from undry.model.problems import InputError, Problem, UndryError
+from undry.model.problems import Problem, UndryError
 from undry.model.text import printable
-from undry.sources.files import write_atomically
-from undry.sources.repo_view import RepoView
+from undry.operations.lock import LockRequest, lock
 
 _WIDTH = 100
 
 
-@click.command()
+@undry_command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(allow_dash=True, readable=False))
 @output_option("text", "json")
 @option("--update", multiple=True, is_flag=False, flag_value="*", metavar="[GLOB]", help="Refresh these pins, or all.")
 @option("--check", is_flag=True, help="Write nothing, and exit with 1 if a pin is missing, unused or out of date.")
-@shared_options
 def command(options: Options, paths: tuple[str, ...], output: str, update: tuple[str, ...], check: bool) -> int:
     """Pin cluster values, chart versions, remote refs, generator results, capabilities and tool versions.
 
@@ -40,23 +39,15 @@ def command(options: Options, paths: tuple[str, ...], output: str, update: tuple
       undry lock --check --live
     """
     # A missing pin is what this command is for, also where UNDRY_LOCKED is set.
-    with open_session(msgspec.structs.replace(options, locked=False)) as session:
-        view = RepoView.preview(session)
-        root = view.repository.work_tree
-        if not check and not (root and view.is_working_tree):
-            raise InputError(f"{LOCK_FILE} is written in the working tree", hint="leave out --rev, or add --check")
-        if not check and root and (root / LOCK_FILE).exists() and view.tree.read(LOCK_FILE) is None:
-            raise InputError(f"git ignores {LOCK_FILE}, so it has no effect", hint="take it out of .gitignore")
+    with open_services(msgspec.structs.replace(options, locked=False)) as services:
         try:
-            plan = plan_lock(view, paths, update or (("*",) if check else ()))
+            locked = lock(services, LockRequest(paths, update, check))
         except UndryError as error:
             if output == "json":
                 click.echo(json.dumps({"pins": [], "unchecked": [], "errors": [error.problem.as_json()]}))
             raise
-        if root and not check and (plan.changes or not (plan.errors or (root / LOCK_FILE).exists())):
-            write_atomically(root / LOCK_FILE, format_lock(plan.pins), durable=True)
-        _report(plan, output, check)
-    return 2 if plan.errors else 1 if check and plan.changes else 0
+        _report(locked.plan, output, check)
+    return locked.exit_status
 
 
 def _report(plan: LockPlan, output: str, check: bool) -> None:

@@ -5,21 +5,19 @@ from pathlib import Path
 import click
 
 from undry.cli import hydration
-from undry.cli.options import option, output_option, shared_options
-from undry.hydrate.blobs import Blobs
-from undry.hydrate.publishing.bundle import load_bundle
-from undry.hydrate.publishing.push import push_plan
-from undry.hydrate.publishing.validation import validate_bundle
+from undry.cli.command import undry_command
+from undry.cli.options import option, output_option
 from undry.model.options import Options
+from undry.operations.push import PushRequest, push
+from undry.operations.remotes import PullRequests, RemoteAccess
 
 
-@click.command()
+@undry_command(uses=("Other repositories", "Running"))
 @click.argument("file", type=hydration.FILE)
 @output_option("text", "json")
 @option("--branch", "branches", multiple=True, metavar="GLOB", help="The only branches that it may write to.")
 @hydration.remote_option
 @hydration.pushing_options
-@shared_options
 def command(
     options: Options,
     file: Path,
@@ -39,12 +37,11 @@ def command(
       undry push hydrated.bundle
       undry push hydrated.bundle --branch 'env/*' --push-token github.com=DEPLOY_TOKEN --pr
     """
-    empty: dict[str, object] | None = {"branches": []} if output == "json" else None
-    with (
-        hydration.open_servers(options, remote, empty=empty, tokens=push_token, creds=push_creds) as session,
-        Blobs(session.scratch) as blobs,
-    ):
-        plan = push_plan(session, validate_bundle(session, load_bundle(file, blobs), branches), blobs)
-        if pr:
-            plan = hydration.with_pull_requests(session, plan, forge, forge_url)
-        return hydration.show_plan(plan, output)
+    request = PushRequest(
+        bundle=file,
+        branches=branches,
+        access=RemoteAccess(remote, push_token, push_creds),
+        pull_requests=PullRequests(forge or "", forge_url) if pr else None,
+    )
+    with hydration.open_for_branches(options, output) as services:
+        return hydration.show_plan(push(services, request), output)

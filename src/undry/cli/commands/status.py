@@ -2,26 +2,23 @@
 
 from collections.abc import Iterator
 
-import click
 import msgspec
 
 from undry.cli import hydration
+from undry.cli.command import undry_command
 from undry.cli.console import show_error, show_warning
-from undry.cli.fleets import explain_absences
-from undry.cli.options import output_option, shared_options
-from undry.hydrate.inspect.status import AppStatus, BranchStatus, Position, read_status
-from undry.hydrate.remote.dry import DryRepoView
-from undry.hydrate.run import load_scope
+from undry.cli.options import output_option
+from undry.hydrate.inspect.status import AppStatus, BranchStatus, Position
 from undry.model.options import Options
 from undry.model.resources.application import AppId
+from undry.operations.status import StatusRequest, status
 
 
-@click.command()
+@undry_command()
 @hydration.paths_argument
 @output_option("text", "json")
 @hydration.from_option
 @hydration.remote_option
-@shared_options
 def command(options: Options, paths: tuple[str, ...], output: str, dry_branch: str, remote: str) -> int:
     """For each hydrated branch and app, show the dry commit that is staged, the one that is live, and their lag.
 
@@ -32,11 +29,10 @@ def command(options: Options, paths: tuple[str, ...], output: str, dry_branch: s
       undry status
       undry status --app 'shop-*' -o json
     """
-    with hydration.open_servers(options, remote, empty={"branches": []} if output == "json" else None) as session:
-        scope = load_scope(DryRepoView.current(session, dry_branch, may_be_empty=bool(paths)), paths)
-        explain_absences(scope.fleet, named=bool(paths))
-        branches, errors = read_status(scope), scope.failures
-    for warning in scope.fleet.warnings:
+    with hydration.open_for_branches(options, output) as services:
+        result = status(services, StatusRequest(paths, dry_branch, remote))
+    branches, errors = result.branches, result.errors
+    for warning in result.warnings:
         show_warning(warning)
     if output == "json":
         hydration.write_json({"branches": [*map(_as_json, branches)], "errors": [it.as_json() for it in errors]})
@@ -45,7 +41,7 @@ def command(options: Options, paths: tuple[str, ...], output: str, dry_branch: s
     problems = [*errors, *(problem for branch in branches for problem in branch.problems)]
     for problem in problems:
         show_error(problem)
-    return 2 if problems else 0
+    return result.exit_status
 
 
 def _as_json(branch: BranchStatus) -> dict[str, object]:

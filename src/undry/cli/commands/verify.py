@@ -6,23 +6,24 @@ import click
 from msgspec.structs import replace
 
 from undry.cli import hydration
+from undry.cli.command import undry_command
 from undry.cli.console import show_error
-from undry.cli.options import option, output_option, shared_options
-from undry.hydrate.inspect.verify import Verdict, Verification
+from undry.cli.options import option, output_option
+from undry.hydrate.inspect.verify import Verdict
 from undry.hydrate.report import app_id
 from undry.model.options import Options
+from undry.operations.verify import VerifyRequest, verify
 
 _WORDS = {"ok": "as rendered", "different": "different", "varies": "varying between renders", "failed": "failed"}
 
 
-@click.command()
+@undry_command()
 @click.argument("branch")
 @hydration.paths_argument
 @output_option("text", "json")
 @option("--repo", default="", metavar="URL", help="The repository that has the branch, if it is another.")
 @hydration.from_option
 @hydration.remote_option
-@shared_options
 def command(
     options: Options, branch: str, paths: tuple[str, ...], output: str, repo: str, dry_branch: str, remote: str
 ) -> int:
@@ -35,10 +36,9 @@ def command(
       undry verify env/prod
       undry verify main --repo https://github.com/acme/prod-manifests
     """
-    options = replace(options, cache=False)
-    with hydration.open_servers(options, remote, empty={"apps": []} if output == "json" else None) as session:
-        verification = Verification(session, branch, repo, paths, dry_branch)
-        verdicts, found = verification.verdicts(), verification.branch
+    with hydration.open_for_branches(replace(options, cache=False), output, "apps") as services:
+        found = verify(services, VerifyRequest(branch, paths, repo, dry_branch, remote))
+    verdicts = found.verdicts
     counts: Counter[str] = Counter(verdict.status for verdict in verdicts)
     for verdict in verdicts:
         if verdict.problem:
@@ -47,12 +47,12 @@ def command(
             heading = f"{verdict.path}: from the render of {verdict.dry_sha[:7]} to what the branch has"
             hydration.write_lines(heading, *verdict.difference.splitlines(), "")
     if output == "json":
-        about = {"repoURL": found.server.name_in_files, "branch": found.name, "hydratedSha": found.commit}
+        about = {"repoURL": found.repo_url, "branch": found.branch, "hydratedSha": found.commit}
         hydration.write_json(about | {"apps": [_as_json(verdict) for verdict in verdicts], "errors": []})
     else:
         summary = ", ".join(f"{counts[status]:,} {words}" for status, words in _WORDS.items() if counts[status])
-        hydration.write_lines(f"{found.name} at {str(found.commit)[:7]}: {summary}")
-    return 2 if counts["failed"] else 1 if counts["different"] else 0
+        hydration.write_lines(f"{found.branch} at {found.commit[:7]}: {summary}")
+    return found.exit_status
 
 
 def _as_json(verdict: Verdict) -> dict[str, object]:

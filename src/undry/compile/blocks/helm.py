@@ -63,7 +63,7 @@ class _Block:
         values = self._helm.get(field)
         try:
             if field == "values" and isinstance(values, str):
-                values = load(values, self._lookups.context.session.yaml_limits)
+                values = load(values, self._lookups.context.services.yaml_limits)
         except YamlError as error:
             message = f"helm.values is not valid YAML: {error.message}"
             raise FieldError(message, (*self._place, field), hint="correct it") from None

@@ -70,7 +70,7 @@ def _as_data(name: Any, found: Found, is_code: bool, place: FieldPath, lookups: 
             found = found._replace(value=msgspec.json.decode(found.value))
         except msgspec.DecodeError:
             raise FieldError(f"the value of {name!r} is not JSON", place, hint="remove `code: true`") from None
-        lookups.context.session.secrets.add(found.value if found.secret else None)
+        lookups.context.services.secrets.add(found.value if found.secret else None)
     if isinstance(found.value, str) and "$" not in found.value:
         return {"name": name, "value": found.value}
     return {"name": name, "value": _code(found, lookups), "code": True}
@@ -80,7 +80,7 @@ def _code(found: Found, lookups: Lookups, *, in_quotes: bool = False) -> str:
     """No `$` is left, since Argo CD substitutes once for each file, which would wear a `$$` down."""
     code = marshal(found.value, escape_html=False).replace("$", "\\u0024").replace("'", "\\u0027")
     if found.secret:
-        lookups.context.session.secrets.add(code.strip('"'))
+        lookups.context.services.secrets.add(code.strip('"'))
     return code[1:-1] if in_quotes else code
 
 
@@ -99,7 +99,7 @@ def _plugin_env(entry: Any, place: FieldPath, variables: Variables, lookups: Loo
         pieces = [lookups.value_of(read_strictly(entry, DynamicParameter, place), place)]
     elif not (pieces := split(dig(entry, "value"), variables, place)):
         return entry
-    lookups.context.session.secrets.add([joined([it]) for it in pieces if isinstance(it, Found) and it.secret])
+    lookups.context.services.secrets.add([joined([it]) for it in pieces if isinstance(it, Found) and it.secret])
     return {"name": entry.get("name"), "value": joined(pieces)}
 
 

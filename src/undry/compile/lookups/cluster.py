@@ -18,7 +18,6 @@ from undry.model.resources.kinds import is_cluster_scoped
 from undry.model.resources.project import Project, parse_project
 from undry.model.typed import FieldError, FieldPath
 from undry.sources.context import InstanceContext
-from undry.sources.kube.clusters import Clusters
 from undry.sources.kube.readers import Reader
 
 VALUES = "values"
@@ -75,17 +74,17 @@ class Lookups:
         raise MissingInputError(f"{resource} {what} on {self._cluster}", hint=f"{hint}, or give it a default")
 
     def _found(self, value: Any, ref: ResourceRef, secret: bool) -> Found:
-        session = self.context.session
+        services = self.context.services
         if secret:
             self.sensitive = True
-            session.secrets.add(value)
+            services.secrets.add(value)
         if ref.parse and isinstance(value, str):
             try:
-                value = load(value, session.yaml_limits)
+                value = load(value, services.yaml_limits)
             except YamlError:
                 raise InputError(f"{ref.path} holds no YAML or JSON", hint="remove `parse`") from None
             if secret:
-                session.secrets.add(value)
+                services.secrets.add(value)
         return Found(value, secret)
 
     def _permitted(self, ref: ResourceRef) -> ResourceId:
@@ -158,7 +157,7 @@ class Lookups:
         return pins.resolve(*pin, fetch)
 
     def reader(self, destination: Destination) -> Reader | None:
-        clusters = self.context.session.service(Clusters)
+        clusters = self.context.services.clusters
         if files := clusters.files(destination, self.context):
             return files
         if not self._may_ask(destination):
@@ -168,16 +167,16 @@ class Lookups:
         return clusters.live(destination, self.context)
 
     def _may_ask(self, destination: Destination) -> bool:
-        clusters = self.context.session.service(Clusters)
+        clusters = self.context.services.clusters
         if clusters.files(destination, self.context):
             return True
         if clusters.reader_for_app:
             return destination is self._destination and bool(self.project and self.project.spec.allow_live_parameters)
-        return self.context.session.options.live
+        return self.context.services.options.live
 
     def _nobody_to_ask(self, message: str, *, pinnable: bool = True) -> MissingInputError:
         ways = "pass --live to read the cluster, or --resources PATH with files that stand for it"
-        if self.context.session.service(Clusters).reader_for_app:
+        if self.context.services.clusters.reader_for_app:
             ways = f"set allowLiveParameters in AppProject {self.application.project!r}"
         return MissingInputError(message, hint=f"pin it with `undry lock --live`; or {ways}" if pinnable else ways)
 

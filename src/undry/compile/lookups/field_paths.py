@@ -6,7 +6,7 @@ from typing import Any
 
 from undry.golang.json_writer import marshal
 from undry.golang.jsonpath.evaluate import JsonPathError, find
-from undry.golang.jsonpath.parser import Field, Filter, Slice, parse
+from undry.golang.jsonpath.parser import Field, Filter, OutOfBoundsError, Slice, parse
 from undry.model.objects import Object, strings_at
 
 
@@ -20,10 +20,8 @@ def select(path: str, obj: Object) -> Any:
         if actions[1:]:
             return _joined(path, obj)
         found = find(path, obj)
-    except JsonPathError as error:
-        if "out of bounds" in str(error):
-            return None
-        raise
+    except OutOfBoundsError:
+        return None
     if not all(isinstance(step, Field | Filter) or (isinstance(step, Slice) and step.single) for step in actions[0]):
         return found or None
     if found[1:]:

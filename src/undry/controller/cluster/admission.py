@@ -11,7 +11,7 @@ from undry.hydrate.branch.paths import ancestors
 from undry.model.problems import InputError, Problem, UndryError
 from undry.model.resources.project import Project
 from undry.sources.backtracking import backtracking_search
-from undry.sources.context import Catalog
+from undry.sources.catalog import Catalog
 from undry.sources.git import urls
 from undry.sources.git.revisions import HEADS
 from undry.sources.memo import Memo

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from undry.controller.backoff import backoff
 from undry.controller.logs import log, problem_of
 from undry.controller.server import metrics
 from undry.model.objects import Object, text_at
 from undry.model.problems import Problem
 from undry.sources.kube import ConflictError, KubeClient, NotFoundError
+from undry.sources.retry import doubling
 
 T = TypeVar("T")
 Key = tuple[str, str]
@@ -115,7 +115,7 @@ class Informer(Generic[T]):
                 # An expired watch is routine.
                 if not isinstance(error, ConflictError):
                     log("warning", "cannot watch", kind=self.query.kind, error=self.problem.message)
-                time.sleep(backoff(failures, _LONGEST_PAUSE))
+                time.sleep(doubling(failures, _LONGEST_PAUSE))
 
     @property
     def _fields(self) -> str:

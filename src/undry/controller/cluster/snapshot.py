@@ -18,7 +18,7 @@ from undry.model.problems import Origin, Problem
 from undry.model.resources.application import DEFAULT_INSTANCE, AppId
 from undry.model.resources.cluster import cluster_from_secret, is_cluster_secret
 from undry.model.settings.argocd_cm import read_settings
-from undry.sources.context import Catalog
+from undry.sources.catalog import Catalog
 from undry.sources.git import urls
 from undry.version import VERSION
 

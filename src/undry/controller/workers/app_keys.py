@@ -11,12 +11,12 @@ import msgspec
 from undry.controller.cluster.apps import digest
 from undry.controller.cluster.keyring import Entries, is_under
 from undry.controller.workers.children import Ask
+from undry.model.options import Options
 from undry.model.problems import InputError
-from undry.sources.auth.credentials import Credentials
-from undry.sources.auth.github_app import KEY_ENTRY, AppTokens, GitHubApp
+from undry.sources.auth.github_app import KEY_ENTRY, GitHubApp
 from undry.sources.auth.stores import Login, secret_login
 from undry.sources.memo import Memo
-from undry.sources.session import Session
+from undry.sources.services import Services
 from undry.sources.web.urls import public_url
 
 TOKEN_TOPIC = "token"
@@ -26,8 +26,8 @@ _HANDLE = "withheld-"
 class AppKeys:
     """The keys that are held back from one worker."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, services: Services, logins: Memo[Login]) -> None:
+        self._services, self._logins = services, logins
         self._held: dict[str, tuple[Entries, bool]] = {}
 
     def withhold(self, entries: Entries, *, read_only: bool = True) -> Entries:
@@ -42,24 +42,16 @@ class AppKeys:
         entries, read_only = self._held[handle]
         if not is_under(url, entries["url"]):
             raise InputError(f"the Secret of this GitHub App does not cover {public_url(url)}")
-        login = self._session.service(_logins).get(
-            digest(entries), lambda: secret_login(entries, self._session.scratch)
-        )
+        login = self._logins.get(digest(entries), lambda: secret_login(entries, self._services.scratch))
         assert login.github_app
-        return self._session.service(AppTokens).get(login.github_app, url, login.tls, read_only=read_only)
+        return self._services.app_tokens.get(login.github_app, url, login.tls, read_only=read_only)
 
 
-def _logins(session: Session) -> Memo[Login]:
-    """Making one may write a certificate to a file, which should not happen at every poll."""
-    return Memo()
-
-
-def supply(session: Session, logins: Iterable[Entries], ask: Ask) -> None:
-    """In a worker: let a session log in with what it was handed."""
+def worker_services(options: Options, logins: Iterable[Entries], ask: Ask, parent: Services | None = None) -> Services:
+    """In a worker: services that log in with what it was handed."""
 
     def trade(app: GitHubApp, url: str) -> str:
         # An App from --repo-creds comes with its key.
         return ask(TOKEN_TOPIC, (app.private_key, url)) if app.private_key.startswith(_HANDLE) else ""
 
-    session.service(AppTokens).elsewhere = trade
-    session.service(Credentials).supply(logins)
+    return Services(options, parent.report if parent else None, logins=logins, trade=trade, parent=parent)

@@ -13,11 +13,10 @@ from undry.model.problems import InputError
 from undry.model.resources.application import Application, Destination
 from undry.model.resources.cluster import IN_CLUSTER_SERVER, SECRET_TYPE_LABEL, Cluster
 from undry.model.resources.project import Project
-from undry.sources.context import Catalog
+from undry.sources.catalog import Catalog
 from undry.sources.kube import Connection, KubeClient, from_cluster_secret
-from undry.sources.kube.clusters import Clusters
 from undry.sources.kube.readers import LiveReader
-from undry.sources.session import Session
+from undry.sources.services import Services
 
 LIVE_TOPIC = "live"
 _TIMEOUT_SECONDS = 15
@@ -42,8 +41,8 @@ class _ParentReader:
         return found
 
 
-def read_through_parent(session: Session, ask: Ask) -> None:
-    session.service(Clusters).reader_for_app = lambda application, _: _ParentReader(application, ask)
+def read_through_parent(services: Services, ask: Ask) -> None:
+    services.clusters.reader_for_app = lambda application, _: _ParentReader(application, ask)
 
 
 class LiveAnswers:

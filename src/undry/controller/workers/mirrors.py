@@ -6,13 +6,12 @@ from pathlib import Path
 import msgspec
 
 from undry.controller.cluster.keyring import Entries
-from undry.controller.workers.app_keys import supply
+from undry.controller.workers.app_keys import worker_services
 from undry.controller.workers.children import Ask
 from undry.hydrate.remote.servers import Server, Servers
 from undry.model.options import Options
-from undry.sources.git.remote import open_repository
 from undry.sources.git.revisions import find_ref, served_refs
-from undry.sources.session import Session
+from undry.sources.services import Services
 
 
 class PollTask(msgspec.Struct, frozen=True):
@@ -30,23 +29,23 @@ class Polled(msgspec.Struct, frozen=True):
 
 
 def poll(task: PollTask, ask: Ask) -> Polled:
-    with Session(task.options) as session:
-        if session.mapped(task.url):
-            return Polled(_commits(session.service(Servers).open(task.url).listing.refs, task.revisions), "")
-        supply(session, [task.login], ask)
+    with worker_services(task.options, [task.login], ask) as services:
+        if services.mapped(task.url):
+            servers = Servers(services, read=services.credentials)
+            return Polled(_commits(servers.open(task.url).listing.refs, task.revisions), "")
         for revision in task.revisions:
-            mirror = open_repository(session, task.url, revision if revision.startswith("refs/") else "")
+            mirror = services.mirrors.open(task.url, revision if revision.startswith("refs/") else "")
         if task.tidy:
             # Unreachable commits stay for git's two weeks, far longer than any hydration reads them.
             mirror.run("-c", "gc.autoDetach=false", "-c", "gc.auto=2000", "gc", "--auto", "--quiet")
         return Polled(_commits(served_refs(mirror), task.revisions), str(mirror.git_dir))
 
 
-def open_server(session: Session, url: str, mirror: str) -> Server:
-    """The server is still asked for its refs with the session's credentials, but sends only what the mirror lacks."""
-    server = session.service(Servers).open(url)
+def open_server(services: Services, servers: Servers, url: str, mirror: str) -> Server:
+    """The server is still asked for its refs with the services's credentials, but sends only what the mirror lacks."""
+    server = servers.open(url)
     if mirror and Path(mirror, "objects").is_dir():
-        server.scratch_repository.borrow(session.repository(Path(mirror)))
+        server.scratch_repository.borrow(services.repository(Path(mirror)))
     return server
 
 

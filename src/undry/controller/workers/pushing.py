@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from undry.controller.cluster.keyring import Entries
-from undry.controller.workers.app_keys import supply
+from undry.controller.workers.app_keys import worker_services
 from undry.controller.workers.children import Ask
 from undry.controller.workers.mirrors import open_server
 from undry.hydrate.blobs import Blobs
@@ -17,7 +17,6 @@ from undry.hydrate.remote.servers import Servers
 from undry.model.options import Options
 from undry.model.problems import InputError
 from undry.sources.git import urls
-from undry.sources.session import Session
 
 
 class PushTask(msgspec.Struct, frozen=True):
@@ -34,15 +33,17 @@ class PushTask(msgspec.Struct, frozen=True):
 
 def push(task: PushTask, ask: Ask) -> BranchPlan:
     writing = replace(task.options, tokens=(), repo_creds=())
-    with Session(task.options) as session, Session(writing) as writer, Blobs(session.scratch) as blobs:
-        supply(session, task.read_logins, ask)
-        supply(writer, [task.write_login], ask)
-        session.service(Servers).writer = writer
+    with (
+        worker_services(task.options, task.read_logins, ask) as services,
+        worker_services(writing, [task.write_login], ask) as writer,
+        Blobs(services.scratch) as blobs,
+    ):
+        servers = Servers(services, read=services.credentials, write=writer.credentials)
         plan = load_bundle(task.bundle, blobs)
         if len(plan.branches) != 1 or not _is_expected(plan.branches[0], task):
             raise InputError(f"the renderer planned another branch than {task.branch}", hint="please report it")
-        open_server(session, task.url, task.mirror)
-        return replace(push_plan(session, plan, blobs).branches[0], commits=())
+        open_server(services, servers, task.url, task.mirror)
+        return replace(push_plan(services, servers, plan, blobs).branches[0], commits=())
 
 
 def _is_expected(plan: BranchPlan, task: PushTask) -> bool:

@@ -5,28 +5,25 @@ The turns are file locks, which a worker that dies gives back.
 
 import fcntl
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
-
-from undry.fleet.execution.renderer import Renderer
-from undry.sources.session import Session
 
 # A worker that has waited this long stops taking turns, so that another branch's slow renders do not hold it up.
 _PATIENCE_SECONDS = 5
 _PAUSE_SECONDS = 0.01
 
 
-class RenderLimiter(Renderer):
-    def __init__(self, session: Session, folder: Path) -> None:
-        super().__init__(session)
-        self._queue, self._turns = folder / "queue", [folder / f"turn-{number}" for number in range(session.jobs)]
+class RenderLimiter:
+    def __init__(self, folder: Path, jobs: int) -> None:
+        self._queue, self._turns = folder / "queue", [folder / f"turn-{number}" for number in range(jobs)]
         self._is_patient = True
 
-    def render(self, *args: Any, **options: Any) -> Any:
+    @contextmanager
+    def turn(self) -> Iterator[None]:
         with ExitStack() as turn:
             self._is_patient = self._is_patient and self._take(turn)
-            return super().render(*args, **options)
+            yield
 
     def _take(self, turn: ExitStack) -> bool:
         deadline = time.monotonic() + _PATIENCE_SECONDS

@@ -50,7 +50,7 @@ def plan_task(
         mirrors=mirrors,
         is_narrowed=snapshot.is_narrowed,
         bundle=bundle,
-        turns=replica.session.scratch,
+        turns=replica.services.scratch,
     )
 
 

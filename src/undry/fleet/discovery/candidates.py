@@ -1,23 +1,23 @@
 """From the caller's paths, `undry.yaml` or a scan to the candidates for an instance's roots."""
 
 import re
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from undry.fleet.discovery.documents import Documents, is_catalogued, is_definition
 from undry.fleet.discovery.scan import Scan, is_within
+from undry.fleet.execution.engine import Engine
 from undry.golang.glob import GlobError, doublestar_glob
 from undry.golang.yaml.reader import line_of
 from undry.model.config.file import CONFIG_FILE, ChartRoot
-from undry.model.limits import LimitError
 from undry.model.objects import Object, Resource
 from undry.model.problems import InputError, Origin, Problem, UndryError, did_you_mean
 from undry.render.kustomize.kustomization import kustomization_names
 from undry.sources.repo_view import RepoView
-from undry.sources.session import Session
 from undry.sources.tree import FolderTree, clean, join
 
 
@@ -48,9 +48,9 @@ class Candidates:
 
 
 class Nominator:
-    def __init__(self, view: RepoView, scan: Scan) -> None:
+    def __init__(self, view: RepoView, engine: Engine, scan: Scan) -> None:
         self._view, self._scan, self._tree = view, scan, view.tree
-        self._documents = view.session.service(Documents)
+        self._engine, self._documents = engine, engine.documents
         self.found = Candidates()
 
     def discover(self, folder: str = "") -> None:
@@ -67,9 +67,8 @@ class Nominator:
 
     def add_named(self, written: str) -> None:
         """A PATH of the command line."""
-        session = self._view.session
         if written == "-":
-            self.found.add(self._documents.of_text("<stdin>", session.service(_standard_input)))
+            self.found.add(self._documents.of_standard_input())
             return
         file, inside = _place(self._view, written)
         if inside is not None and self._tree.resolve(inside)[1]:
@@ -119,13 +118,13 @@ class Nominator:
         self.found.sources.append(SourceRoot(source, Origin(join(folder, marker)), changes=changes))
 
     def _add_outside_folder(self, folder: Path, written: str) -> None:
-        scan = Scan(self._view.session, FolderTree(folder.resolve(), f"outside {folder.resolve()}"))
+        scan = Scan(self._engine, FolderTree(folder.resolve(), f"outside {folder.resolve()}"))
 
         def there(origin: Origin | None) -> Origin:
             return Origin(str(Path(written, origin.file)), origin.line) if origin else Origin(written)
 
         self.found.add([Resource(resource.value, there(resource.origin)) for resource in scan.resources])
-        self.found.errors += [Problem(it.message, there(it.at), it.hint) for it in scan.unreadable]
+        self.found.errors += [replace(it, at=there(it.at)) for it in scan.unreadable]
 
     def _not_found(self, path: str, when: str = "") -> InputError:
         folder, _, name = path.rpartition("/")
@@ -138,14 +137,14 @@ class Nominator:
         return Origin(CONFIG_FILE, text.count(b"\n", 0, offset) + 1 if offset >= 0 else line_of(text, ["roots"]))
 
 
-def named_documents(view: RepoView, paths: Sequence[str]) -> tuple[list[Resource], list[str]]:
+def named_documents(view: RepoView, documents: Documents, paths: Sequence[str]) -> tuple[list[Resource], list[str]]:
     """Every resource in the PATHs that are files, and for each other PATH how the names of its files start."""
-    documents, resources, folders = view.session.service(Documents), [], []
+    resources, folders = [], []
     for written in dict.fromkeys(paths):
         file, inside = _place(view, written)
         real, entry = view.tree.resolve(inside) if inside is not None else ("", None)
         if written == "-":
-            resources += documents.of_text("<stdin>", view.session.service(_standard_input))
+            resources += documents.of_standard_input()
         elif entry.is_folder if entry else file.is_dir():
             folders.append((real and f"{real}/") if entry else f"{Path(written)}/")
         else:
@@ -155,15 +154,7 @@ def named_documents(view: RepoView, paths: Sequence[str]) -> tuple[list[Resource
 
 def _place(view: RepoView, written: str) -> tuple[Path, str | None]:
     """A PATH on the disk, and in the repository if it is inside."""
-    file, work_tree = view.session.options.directory / written, view.repository.work_tree
+    file, work_tree = view.services.options.directory / written, view.repository.work_tree
     # The last part stays unresolved: a symlink in the repository is followed there, not on the disk.
     place = file.resolve() if file.is_dir() else file.parent.resolve() / file.name
     return file, clean(str(place.relative_to(work_tree))) if work_tree and place.is_relative_to(work_tree) else None
-
-
-def _standard_input(session: Session) -> bytes:
-    """Read once, though two revisions may ask."""
-    text = sys.stdin.buffer.read(session.limits.file_bytes + 1)
-    if len(text) > session.limits.file_bytes:
-        raise LimitError("standard input", "file_bytes", session.limits.file_bytes)
-    return text

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 import msgspec
 
@@ -19,28 +20,30 @@ from undry.model.resources.cluster import (
     is_cluster_secret,
 )
 from undry.model.settings.argocd_cm import holds_settings, read_settings
-from undry.sources.context import Catalog
+from undry.sources.catalog import Catalog
 from undry.sources.repo_view import RepoView
-from undry.sources.session import Session
 from undry.sources.tree import clean
 
 
 def build_catalog(
-    view: RepoView, instance: Instance, found: Iterable[Resource], given: Sequence[Resource] = ()
+    view: RepoView, documents: Documents, instance: Instance, found: Iterable[Resource], given: Sequence[Resource] = ()
 ) -> tuple[Catalog, list[Problem]]:
     """The catalog and warnings. Of two resources with one name the later wins. `given` are the caller's own."""
-    session = view.session
-    resources = [*found, *_named_settings(view, instance), *given]
+    services = view.services
+    resources = [*found, *_named_settings(view, documents, instance), *given]
     namespace = instance.namespace or _argocd_namespace(resources)
     holding = [resource for resource in resources if "kind" not in resource.value or holds_settings(resource.value)]
-    settings, warnings = read_settings(holding, allow_exec=session.options.allow_exec)
+    settings, warnings = read_settings(holding, allow_exec=services.options.allow_exec)
     unique: dict[tuple[str, ...], Resource] = {}
     for resource in resources:
         group, kind, own_namespace, name = identify(resource.value)
         if kind and not is_application(resource.value):
             unique[group, kind, own_namespace or namespace, name] = resource
     ordered = tuple(resource for _, resource in sorted(unique.items()))
-    callers = [*session.service(_callers_clusters), *(it for it in given if is_cluster_secret(it.value))]
+    callers = [
+        *_callers_clusters(services.options.clusters, documents),
+        *(it for it in given if is_cluster_secret(it.value)),
+    ]
     clusters = _clusters([it for it in ordered if is_cluster_secret(it.value)], callers, instance, warnings)
     return Catalog(settings, clusters, ordered, namespace), warnings
 
@@ -71,12 +74,12 @@ def conflicting_values(files: list[Resource], rendered: list[Resource], catalog:
                 yield Problem(message, other.origin, "rename one")
 
 
-def _named_settings(view: RepoView, instance: Instance) -> list[Resource]:
+def _named_settings(view: RepoView, documents: Documents, instance: Instance) -> list[Resource]:
     resources = []
     for path in instance.settings:
         if (text := view.tree.read(clean(path))) is None:
             raise InputError(f"the settings file {path!r} does not exist", at=Origin(CONFIG_FILE), hint="correct it")
-        resources += view.session.service(Documents).of_text(path, text)
+        resources += documents.of_text(path, text)
     return resources
 
 
@@ -87,10 +90,10 @@ def _argocd_namespace(resources: Sequence[Resource]) -> str:
     return namespaces.pop() if len(namespaces) == 1 else DEFAULT_NAMESPACE
 
 
-def _callers_clusters(session: Session) -> list[Resource]:
+def _callers_clusters(files: Iterable[Path], documents: Documents) -> list[Resource]:
     secrets = []
-    for file in session.options.clusters:
-        found = [it for it in session.service(Documents).of_file(file) if is_cluster_secret(it.value)]
+    for file in files:
+        found = [it for it in documents.of_file(file) if is_cluster_secret(it.value)]
         if not found:
             hint = "it needs Secrets labelled argocd.argoproj.io/secret-type: cluster"
             raise InputError(f"{file} holds no cluster Secret", hint=hint)

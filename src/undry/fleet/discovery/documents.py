@@ -2,20 +2,22 @@
 
 import contextlib
 import re
+import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import BinaryIO
 
 from undry.golang.yaml.reader import Document, YamlError, YamlLimitError, iter_documents
 from undry.model.limits import LimitError
 from undry.model.objects import ARGO_GROUP, OUR_GROUP, Object, Resource, dig, group_kind, is_secret, strings_at
-from undry.model.problems import InputError, Origin, UndryError
+from undry.model.problems import Code, InputError, Origin, UndryError
 from undry.model.resources.application import is_application, is_application_set
 from undry.model.resources.cluster import SECRET_TYPE_LABEL
 from undry.model.settings.argocd_cm import holds_settings
 from undry.render.manifests import list_items, yaml_limit_error
 from undry.sources.memo import Memo
-from undry.sources.session import Session
 from undry.sources.tree import Entry, read_all
+from undry.sources.workspace import Workspace
 
 _LOOKS_LIKE_ONE = re.compile(r"""(?m)^\W{0,6}kind["']?\s*:\s*["']?Application(Set|Values)?["']?,?\s*(#.*)?$""")
 
@@ -46,8 +48,8 @@ def looks_like_a_definition(text: bytes) -> bool:
 class Documents:
     """Parsed once for each content, so a second revision costs only what changed."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._named: Memo[bytes] = Memo()
         self._parsed: dict[str, list[Document]] = {}
 
@@ -69,7 +71,24 @@ class Documents:
     def of_file(self, file: Path, name: str = "") -> list[Resource]:
         """A file that the caller names, which may be anywhere."""
         # A pipe can be read only once.
-        return self.of_text(name or str(file), self._named.get(file, lambda: read_named_file(self._session, file)))
+        return self.of_text(name or str(file), self._named.get(file, lambda: self._read_file(file)))
+
+    def of_standard_input(self) -> list[Resource]:
+        """Read once, though two revisions may ask."""
+        return self.of_text("<stdin>", self._named.get("-", lambda: self._read(sys.stdin.buffer, "standard input")))
+
+    def _read_file(self, file: Path) -> bytes:
+        try:
+            with file.open("rb") as stream:
+                return self._read(stream, str(file))
+        except OSError as error:
+            raise InputError(f"cannot read {file}: {error.strerror}", hint="check the path") from None
+
+    def _read(self, stream: BinaryIO, name: str) -> bytes:
+        limit = self._workspace.limits.file_bytes
+        if len(text := stream.read(limit + 1)) > limit:
+            raise LimitError(name, "file_bytes", limit)
+        return text
 
     def _keep(self, path: str, entry: Entry, text: bytes) -> None:
         documents = self._parse(path, text)
@@ -78,24 +97,14 @@ class Documents:
     def _parse(self, name: str, text: bytes) -> list[Document]:
         found = []
         try:
-            for value, line in iter_documents(text, self._session.yaml_limits):
+            for value, line in iter_documents(text, self._workspace.yaml_limits):
                 items = list_items(value) if isinstance(value, dict) else []
                 found += [Document(item, line) for item in items if isinstance(item, dict)]
         except YamlLimitError as error:
-            raise yaml_limit_error(error, self._session, Origin(name, error.line)) from None
+            raise yaml_limit_error(error, self._workspace, Origin(name, error.line)) from None
         except YamlError as error:
             hint = "correct it; if it is a template or a test fixture, list it under `ignore` in undry.yaml"
-            raise InputError(f"not valid YAML: {error.message}", at=Origin(name, error.line), hint=hint) from None
+            raise InputError(
+                f"not valid YAML: {error.message}", at=Origin(name, error.line), hint=hint, code=Code.UNREADABLE_FILE
+            ) from None
         return found
-
-
-def read_named_file(session: Session, file: Path) -> bytes:
-    limit = session.limits.file_bytes
-    try:
-        with file.open("rb") as stream:
-            text = stream.read(limit + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}", hint="check the path") from None
-    if len(text) > limit:
-        raise LimitError(str(file), "file_bytes", limit)
-    return text

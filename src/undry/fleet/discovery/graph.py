@@ -1,22 +1,23 @@
 """What each candidate produces, followed to any depth."""
 
 import contextlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
 from undry.compile.additions import is_compiled_set
-from undry.fleet.app import App
+from undry.fleet.app import App, define_app
 from undry.fleet.discovery.candidates import SourceRoot
-from undry.fleet.discovery.documents import Documents, is_catalogued, is_definition
+from undry.fleet.discovery.documents import is_catalogued, is_definition
+from undry.fleet.execution.engine import Engine
 from undry.fleet.execution.schedule import in_parallel, workers
 from undry.model.limits import LimitError
 from undry.model.lock import PinId
 from undry.model.objects import Resource, ResourceId, identify, text_at, with_metadata
 from undry.model.problems import Origin, Problem, UndryError
 from undry.model.resources.application import is_application
-from undry.render.sandbox.mentions import DISCOVERY, Mentions
+from undry.render.sandbox.mentions import DISCOVERY
 from undry.sources.context import InstanceContext
 from undry.sources.tree import OutsideError, clean
 
@@ -50,8 +51,8 @@ class Edge(NamedTuple):
 
 
 class Graph:
-    def __init__(self, context: InstanceContext, *, follow_apps: bool) -> None:
-        self._context, self._follow_apps = context, follow_apps
+    def __init__(self, engine: Engine, context: InstanceContext, *, follow_apps: bool) -> None:
+        self._engine, self._context, self._follow_apps = engine, context, follow_apps
         # Equal definitions share a node, which ends cycles and plans a file's app once, as candidate and as child.
         self._nodes: dict[bytes, Node] = {}
         self._new: list[Node] = []
@@ -78,18 +79,18 @@ class Graph:
         return Edge(self._new[-1], root.origin)
 
     def explore(self) -> None:
-        session, depth = self._context.session, 0
+        services, depth = self._context.services, 0
         while level := self._new:
             self._new, depth = [], depth + 1
-            if len(self._nodes) > session.limits.apps:
-                raise LimitError("the number of apps", "apps", session.limits.apps)
-            if depth > session.limits.app_depth:
+            if len(self._nodes) > services.limits.apps:
+                raise LimitError("the number of apps", "apps", services.limits.apps)
+            if depth > services.limits.app_depth:
                 raise LimitError(
-                    "the nesting of apps", "app_depth", session.limits.app_depth, at=level[0].resource.origin
+                    "the nesting of apps", "app_depth", services.limits.app_depth, at=level[0].resource.origin
                 )
             # Threads only slow down work that stays in Python, which is all of it for most apps.
             slow = [node for node in level if not self._settle_at_once(node)]
-            for node, produced in in_parallel(self._look_into, slow, workers(session)):
+            for node, produced in in_parallel(self._look_into, slow, workers(services)):
                 namespace = node.app.application.spec.destination.namespace if node.app else ""
                 node.edges = [self.add(resource, namespace, generated) for resource, generated in produced]
 
@@ -97,9 +98,9 @@ class Graph:
         document = node.resource.value
         if node.identity and not is_application(document):
             return False
-        if self._context.session.options.live:
+        if self._context.services.options.live:
             return False
-        app = node.app = App(node.resource, self._context)
+        app = node.app = define_app(node.resource, self._context)
         if node.identity and not self._follow_apps:
             return True
         if not all(self._context.view.is_own(source.repo_url) for source in app.application.sources):
@@ -107,27 +108,27 @@ class Graph:
         return not self._needs_render(node, app)
 
     def _needs_render(self, node: Node, app: App) -> bool:
-        return not node.identity or app.may_have_children or not self._context.session.options.skip
+        return not node.identity or self._engine.may_have_children(app) or not self._context.services.options.skip
 
     def _look_into(self, node: Node) -> list[tuple[Resource, "Generated | None"]]:
         if node.identity and not is_application(node.resource.value):
             return self._expand(node)
-        app = node.app = node.app or App(node.resource, self._context)
+        app = node.app = node.app or define_app(node.resource, self._context)
         if (node.identity and not self._follow_apps) or not self._needs_render(node, app):
             return []
-        app.walked = True
-        reason = "it may hold Applications or settings" if app.may_have_children else "--no-skip"
-        output = app.render_as_written(reason)
-        node.files += [path for source in app.sources if source.request.is_own for path in source.plan.manifests]
+        app = node.app = replace(app, walked=True)
+        sources = self._engine.plan(app).sources
+        reason = "it may hold Applications or settings" if self._engine.may_have_children(app) else "--no-skip"
+        output = self._engine.render_as_written(app, reason)
+        node.files += [path for source in sources if source.request.is_own for path in source.plan.manifests]
         if output.problem:
-            node.failed, node.folders = True, self._own_folders(app) if not app.sources else []
+            node.failed, node.folders = True, self._own_folders(app) if not sources else []
             node.errors += [] if node.identity else [output.problem]
-            if not app.problem:
-                app.fail(output.problem)
+            node.app = app if self._engine.problem(app) else replace(app, discovery_problem=output.problem)
         resources = [Resource(obj, at or app.origin) for obj, at in zip(output.objects, output.origins, strict=True)]
         node.catalogued = [resource for resource in resources if is_catalogued(resource.value)]
         # Overlays that are roots stay the origin, since nothing else tells their Applications apart.
-        is_traced = node.identity and all(source.type == "kustomize" for source in app.sources)
+        is_traced = node.identity and all(source.type == "kustomize" for source in sources)
         written = self._written_in(node.files) if is_traced else {}
         definitions = (resource for resource in resources if is_definition(resource.value))
         return [(Resource(it.value, written.get(_kind_and_name(it), it.origin)), None) for it in definitions]
@@ -137,9 +138,9 @@ class Graph:
         context, places = self._context, {}
         for path in files:
             entry = context.view.tree.lookup(path)
-            if entry and context.session.service(Mentions).of(context.view.tree, path, entry) & DISCOVERY:
+            if entry and self._engine.files.mentions.of(context.view.tree, path, entry) & DISCOVERY:
                 with contextlib.suppress(UndryError):
-                    for resource in context.session.service(Documents).of_entry(path, entry):
+                    for resource in self._engine.documents.of_entry(path, entry):
                         places[_kind_and_name(resource)] = resource.origin
         return places
 

@@ -5,17 +5,17 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from undry.fleet.discovery.documents import Documents, looks_like_a_definition
+from undry.fleet.discovery.documents import looks_like_a_definition
 from undry.fleet.discovery.overlays import may_change
+from undry.fleet.execution.engine import Engine
 from undry.golang.glob import GlobError, doublestar_match
 from undry.model.config.file import CONFIG_FILE
 from undry.model.limits import LimitError
 from undry.model.objects import Resource
-from undry.model.problems import InputError, Origin, Problem, UndryError
+from undry.model.problems import Code, InputError, Origin, Problem, UndryError
 from undry.model.settings.kustomization import settings_in_kustomization
-from undry.render.kustomize.kustomization import KUSTOMIZATION_FILES, Kustomization, Kustomizations
-from undry.render.sandbox.mentions import DISCOVERY, Mentions
-from undry.sources.session import Session
+from undry.render.kustomize.kustomization import KUSTOMIZATION_FILES, Kustomization, kustomizations
+from undry.render.sandbox.mentions import DISCOVERY
 from undry.sources.tree import Entry, OutsideError, Tree, clean, join
 
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -25,8 +25,8 @@ _CHART_PARTS = re.compile(r"(?:^|(?<=/))(?:templates|charts|crds)/")
 
 
 class Scan:
-    def __init__(self, session: Session, tree: Tree, ignore: Iterable[str] = ()) -> None:
-        self._session, self._tree = session, tree
+    def __init__(self, engine: Engine, tree: Tree, ignore: Iterable[str] = ()) -> None:
+        self._engine, self._tree = engine, tree
         self.resources: list[Resource] = []
         # Files that look like an Application and cannot be read.
         self.unreadable: list[Problem] = []
@@ -38,11 +38,11 @@ class Scan:
         self._patches: set[str] = set()
         files = dict(self._files(tuple(ignore)))
         if len(files) > _LONG_SCAN:
-            session.tools.look_ahead()
+            engine.services.tools.look_ahead()
         mentioning = self._mentioning(files)
         mentioned = set(mentioning)
         named = {path: entry for path, entry in files.items() if path.rpartition("/")[2] in KUSTOMIZATION_FILES}
-        session.service(Kustomizations).read_ahead(named.values())
+        kustomizations(engine.files).read_ahead(named.values())
         for path, entry in named.items():
             self._add_kustomization(path.rpartition("/")[0], entry)
             self._add_settings(path, mentioned)
@@ -100,7 +100,7 @@ class Scan:
         return any("Chart.yaml" in self._tree.children(parent) for parent in parents)
 
     def _mentioning(self, files: dict[str, Entry]) -> list[str]:
-        known = self._session.service(Mentions)
+        known = self._engine.files.mentions
         with contextlib.suppress(LimitError):
             known.read_ahead(files.values())
         found = []
@@ -109,11 +109,11 @@ class Scan:
                 found += [path] if known.of(self._tree, path, entry) & DISCOVERY else []
             except LimitError as error:
                 hint = f"{error.problem.hint}, or list the file under `ignore` in undry.yaml"
-                self.unreadable.append(Problem(error.problem.message, Origin(path), hint))
+                self.unreadable.append(Problem(error.problem.message, Origin(path), hint, code=Code.UNREADABLE_FILE))
         return found
 
     def _add_kustomization(self, folder: str, entry: Entry) -> None:
-        kustomization = self._session.service(Kustomizations).read(entry)
+        kustomization = kustomizations(self._engine.files).read(entry)
         if isinstance(kustomization, Kustomization):
             self._kustomizations[folder] = kustomization
             self._patches.update(_inside(kustomization.patches, folder))
@@ -121,7 +121,7 @@ class Scan:
                 self._listed_by[path].append(folder)
 
     def _read(self, files: dict[str, Entry]) -> None:
-        documents = self._session.service(Documents)
+        documents = self._engine.documents
         documents.read_ahead(files.values())
         for path, entry in files.items():
             try:

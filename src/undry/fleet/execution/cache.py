@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from undry.sources.files import write_atomically
-from undry.sources.session import Session
+from undry.sources.workspace import Workspace
 
 # The format's version is in the folder's name, so another version's entries are simply not found.
 RENDERS = "renders/v1"
@@ -16,9 +16,10 @@ _DIGEST_BYTES = 32
 class RenderCache:
     """A file holds a checksum of its key and content, then the content. A damaged or misplaced one is a miss."""
 
-    def __init__(self, session: Session) -> None:
-        self._folder, self._budget = session.cache_dir / RENDERS, session.options.cache_bytes
+    def __init__(self, workspace: Workspace) -> None:
+        self._folder, self._budget = workspace.cache_dir / RENDERS, workspace.options.cache_bytes
         self._grew = False
+        workspace.cleanup.callback(self._prune)
 
     def get(self, key: str) -> bytes | None:
         path = self._folder / key
@@ -39,7 +40,7 @@ class RenderCache:
             write_atomically(self._folder / key, _checksum(key, content) + content)
             self._grew = True
 
-    def close(self) -> None:
+    def _prune(self) -> None:
         if self._grew:
             prune(self._folder, self._budget)
 

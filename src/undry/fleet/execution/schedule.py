@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from undry.sources.session import Session
+from undry.sources.workspace import Workspace
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -15,14 +15,16 @@ _AHEAD = 64
 _CLUSTERS_AT_ONCE = 24
 
 
-def tools_at_once(session: Session) -> int:
+def tools_at_once(workspace: Workspace) -> int:
     """The one beyond `--jobs` fills the gaps that reading the output leaves."""
-    return session.jobs + 1
+    return workspace.jobs + 1
 
 
-def workers(session: Session) -> int:
+def workers(workspace: Workspace) -> int:
     """How many apps to plan at once. With --live, most of them wait for a cluster."""
-    return max(tools_at_once(session), _CLUSTERS_AT_ONCE if session.options.live and not session.options.jobs else 0)
+    return max(
+        tools_at_once(workspace), _CLUSTERS_AT_ONCE if workspace.options.live and not workspace.options.jobs else 0
+    )
 
 
 def in_parallel(work: Callable[[T], R], items: Iterable[T], jobs: int) -> Iterator[tuple[T, R]]:

@@ -11,11 +11,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from undry.fleet.discovery.documents import looks_like_a_definition
+from undry.fleet.execution.engine import Engine
 from undry.fleet.fleet import Fleet
 from undry.fleet.load import load_fleet
 from undry.model.config.file import ChartRoot, Config, Instance
 from undry.model.objects import dig
-from undry.model.problems import UndryError
+from undry.model.problems import Code, UndryError
 from undry.model.resources.application import DEFAULT_INSTANCE
 from undry.model.resources.source import Source
 from undry.render.kustomize.kustomization import KUSTOMIZATION_FILES, kustomization_names
@@ -40,10 +41,10 @@ class InferredConfig:
     possible_urls: list[str] = field(default_factory=list)
 
 
-def infer_config(view: RepoView) -> InferredConfig:
+def infer_config(engine: Engine, view: RepoView) -> InferredConfig:
     """Any `undry.yaml` that exists is disregarded."""
     config, charts = Config(), sorted(_charts_making_apps(view.tree))
-    discovered = _load(view, config)
+    discovered = _load(engine, view, config)
     for _ in range(_ROUNDS):
         unclaimed = [chart for chart in charts if chart not in _own_folders(discovered)]
         everything = discovered
@@ -51,24 +52,24 @@ def infer_config(view: RepoView) -> InferredConfig:
             variants = [root for chart in unclaimed for root in _variants(view.tree, chart).values()]
             # Apart, because of two apps with one name a Fleet keeps only the first.
             apart = tuple(Instance(str(number), roots=(root,)) for number, root in enumerate(variants))
-            everything = _load(view, replace(config, roots=tuple(_roots(discovered)), instances=apart))
+            everything = _load(engine, view, replace(config, roots=tuple(_roots(discovered)), instances=apart))
         certain, possible = _urls_of_this_repository(everything)
         if not certain:
             break
         config = replace(config, urls=(*config.urls, *certain))
-        discovered = _load(view, config)
+        discovered = _load(engine, view, config)
     # Charts that only deploy one another leave none, and then all are listed.
     top = [chart for chart in unclaimed if chart not in _own_folders(everything)] or unclaimed
     roots: list[tuple[Root, str]] = [(root, "") for root in _roots(discovered)]
     roots += [(root, name) for chart in top for name, root in _variants(view.tree, chart).items()]
-    config = _with_roots(view, config, roots, conflicts=bool(top) or _has_conflicts(discovered))
-    return InferredConfig(config, _load(view, config), possible)
+    config = _with_roots(engine, view, config, roots, conflicts=bool(top) or _has_conflicts(discovered))
+    return InferredConfig(config, _load(engine, view, config), possible)
 
 
-def _load(view: RepoView, config: Config) -> Fleet:
-    trial = RepoView.preview(view.session)
+def _load(engine: Engine, view: RepoView, config: Config) -> Fleet:
+    trial = RepoView.preview(view.services)
     trial.config = config
-    return load_fleet(view.session, trial)
+    return load_fleet(engine, trial)
 
 
 def _roots(fleet: Fleet) -> list[str]:
@@ -145,7 +146,7 @@ def _urls_of_this_repository(fleet: Fleet) -> tuple[list[str], list[str]]:
     paths: dict[str, set[str]] = defaultdict(set)
     for url, path in named:
         with contextlib.suppress(UndryError):
-            if url and "{{" not in url and not view.is_own(url) and not view.session.mapped(url):
+            if url and "{{" not in url and not view.is_own(url) and not view.services.mapped(url):
                 paths[urls.without_password(url)] |= {clean(path)} - {""}
     here = {url for url, all in paths.items() if 2 * sum(bool(view.tree.lookup(it)) for it in all) > len(all)}
     names = {_last_name(url) for url in view.repository.remotes.values()}
@@ -160,16 +161,18 @@ def _last_name(url: str) -> str:
 
 def _has_conflicts(fleet: Fleet) -> bool:
     problems = [*fleet.errors, *(fleet.by_id[app].definition_problem for app in fleet.duplicates)]
-    return any(problem and "is defined differently" in problem.message for problem in problems)
+    return any(problem and problem.code is Code.CONFLICTING_DEFINITIONS for problem in problems)
 
 
-def _with_roots(view: RepoView, config: Config, roots: list[tuple[Root, str]], *, conflicts: bool) -> Config:
+def _with_roots(
+    engine: Engine, view: RepoView, config: Config, roots: list[tuple[Root, str]], *, conflicts: bool
+) -> Config:
     """`roots` has each root's environment, where its values file names one."""
     environments: dict[str, list[Root]] = defaultdict(list)
     for root, name in roots:
         environments[name].append(root)
     plain = environments.pop("", [])
-    groups = _apart(view, config, plain) if conflicts and len(plain) > 1 else [plain]
+    groups = _apart(engine, view, config, plain) if conflicts and len(plain) > 1 else [plain]
     if len(groups) == 1 and len(environments) <= 1:
         files, charts = (
             [it for it, _ in roots if isinstance(it, str)],
@@ -188,11 +191,11 @@ def _with_roots(view: RepoView, config: Config, roots: list[tuple[Root, str]], *
     return replace(config, roots=shared, instances=tuple(Instance(name, roots=it) for name, it in instances.items()))
 
 
-def _apart(view: RepoView, config: Config, roots: list[Root]) -> list[list[Root]]:
+def _apart(engine: Engine, view: RepoView, config: Config, roots: list[Root]) -> list[list[Root]]:
     """Few groups, within which no two roots make one name. A root joins the group that is nearest by path."""
     names: dict[Root, set[object]] = {}
     for root in roots:
-        alone = _load(view, replace(config, roots=(root,)))
+        alone = _load(engine, view, replace(config, roots=(root,)))
         names[root] = {*(app.id for app in alone.apps), *(found.id for found in alone.sets)}
     clashing = [root for root in roots if any(names[root] & names[other] for other in roots if other != root)]
     groups: list[list[Root]] = []

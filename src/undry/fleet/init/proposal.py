@@ -8,10 +8,10 @@ from typing import Any
 
 from undry.fleet.init.inference import InferredConfig, Root
 from undry.golang.yaml.reader import YamlError, load
+from undry.model.argocd_versions import DEFAULT_ARGOCD, VERSIONS
 from undry.model.config.file import CONFIG_VERSION
 from undry.model.objects import dig, strings_at
-from undry.model.problems import UndryError
-from undry.sources.tools.finder import DEFAULT_ARGOCD, SHIPPED
+from undry.model.problems import Code, UndryError
 from undry.sources.tree import Tree, clean, join
 
 _ARGOCD_RELEASE = re.compile(rb"argoproj/(?:argocd:|argo-cd/|argo-cd\S*[?&]ref=)v(\d{1,2})\.(\d{1,2})\.\d")
@@ -38,7 +38,7 @@ def propose(inferred: InferredConfig) -> str:
 
 def _version(inferred: InferredConfig) -> list[str]:
     lines = ["# Your Argo CD's version, which decides those of Helm and Kustomize."]
-    if given := inferred.fleet.session.options.argocd_version:
+    if given := inferred.fleet.services.options.argocd_version:
         return [*lines, f"argocdVersion: {json.dumps(given)}"]
     version, file = max(_releases_named(inferred.fleet.view.tree), default=(DEFAULT_ARGOCD, ""))
     lines += [f"# This one is named in {_scalar(file)}."] if file else []
@@ -50,7 +50,7 @@ def _releases_named(tree: Tree) -> Iterator[tuple[tuple[int, int], str]]:
         with contextlib.suppress(UndryError):
             text = entry.read() if entry.is_file and path.endswith((".yaml", ".yml")) else b""
             found = ((int(major), int(minor)) for major, minor in _ARGOCD_RELEASE.findall(text))
-            yield from ((version, path) for version in found if version in SHIPPED)
+            yield from ((version, path) for version in found if version in VERSIONS)
 
 
 def _roots(inferred: InferredConfig) -> list[str]:
@@ -141,7 +141,9 @@ def _cluster_generators(parent: Any) -> Iterator[Any]:
 
 
 def _ignore(inferred: InferredConfig) -> list[str]:
-    files = sorted({error.at.file for error in inferred.fleet.errors if error.at and "`ignore`" in error.hint})
+    files = sorted(
+        {error.at.file for error in inferred.fleet.errors if error.at and error.code is Code.UNREADABLE_FILE}
+    )
     about = "# These look like Applications but cannot be read. Correct them, or tell discovery to pass them over."
     return [about, "# ignore:", *(f"#   - {_scalar(file)}" for file in files)] if files else []
 

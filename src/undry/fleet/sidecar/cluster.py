@@ -6,6 +6,7 @@ import msgspec
 
 from undry.compile.lookups.shared_values import shared_values_pin
 from undry.fleet.discovery.catalog import build_catalog
+from undry.fleet.discovery.documents import Documents
 from undry.model.config.file import Instance
 from undry.model.objects import ARGO_GROUP, OUR_GROUP, Object, Resource, ResourceId, dig, identify
 from undry.model.problems import InputError, Origin
@@ -13,18 +14,18 @@ from undry.model.resources.additions import VALUES_KIND, is_application_values
 from undry.model.resources.application import Application
 from undry.model.resources.cluster import SECRET_TYPE_LABEL
 from undry.model.resources.project import Project, parse_project
-from undry.sources.context import Catalog, InstanceContext
+from undry.sources.catalog import Catalog
+from undry.sources.context import InstanceContext
 from undry.sources.kube import ForbiddenError, NotFoundError
-from undry.sources.kube.clusters import HOME, Clusters
+from undry.sources.kube.clusters import HOME, Argocd
 from undry.sources.kube.readers import Reader
 from undry.sources.repo_view import RepoView
-from undry.sources.session import Session
 
 
 class HomeCluster:
-    def __init__(self, session: Session, view: RepoView, instance: Instance) -> None:
-        self._session, self._view, self._clusters = session, view, session.service(Clusters)
-        bare = InstanceContext(session, view, instance, Catalog())
+    def __init__(self, documents: Documents, view: RepoView, instance: Instance) -> None:
+        self._documents, self._view, self._clusters = documents, view, view.services.clusters
+        bare = InstanceContext(view.services, view, instance, Catalog())
         self._client = self._clusters.live(HOME, bare).client
         self.namespace = self._client.connection.namespace
         self._instance = msgspec.structs.replace(instance, namespace=self.namespace, clusters=(), settings=())
@@ -47,10 +48,10 @@ class HomeCluster:
 
     def context(self, from_repository: list[Resource]) -> InstanceContext:
         values = [*self._values, *(it for it in from_repository if is_application_values(it.value))]
-        catalog, _ = build_catalog(self._view, self._instance, values, self._given)
-        return InstanceContext(self._session, self._view, self._instance, catalog)
+        catalog, _ = build_catalog(self._view, self._documents, self._instance, values, self._given)
+        return InstanceContext(self._view.services, self._view, self._instance, catalog)
 
-    def _reader(self, application: Application, context: InstanceContext) -> Reader:
+    def _reader(self, application: Application, context: Argocd) -> Reader:
         """A child may name any project, so the project of the app that renders it must agree too."""
         destination = application.spec.destination
         cluster = context.catalog.cluster_for(destination)
@@ -93,7 +94,7 @@ class _Guarded:
         return self._reader.get(resource)
 
 
-def _project(name: str, context: InstanceContext) -> Project:
+def _project(name: str, context: Argocd) -> Project:
     if not (found := context.catalog.find("AppProject", "", name)):
         raise InputError(f"AppProject {name!r} is not on the cluster", hint="create it first")
     return parse_project(found.value, found.origin)

@@ -8,10 +8,11 @@ from pathlib import Path, PurePosixPath
 import msgspec
 
 from undry.compile.blocks.plugin_form import PLUGIN_NAME, payload_in
-from undry.fleet.app import App, Output
+from undry.fleet.app import App, Output, define_app
 from undry.fleet.discovery.catalog import build_catalog
 from undry.fleet.discovery.documents import is_catalogued
 from undry.fleet.discovery.scan import Scan
+from undry.fleet.execution.engine import Engine
 from undry.fleet.sidecar.cluster import HomeCluster
 from undry.model.config.file import Instance
 from undry.model.objects import Object, Resource
@@ -21,17 +22,17 @@ from undry.model.resources.cluster import IN_CLUSTER_SERVER
 from undry.sources.context import InstanceContext
 from undry.sources.git import urls
 from undry.sources.repo_view import RepoView, Snapshot
-from undry.sources.session import Session
+from undry.sources.services import Services
 from undry.sources.tree import FolderTree
 
 
 class PluginRepoView(RepoView):
     """A copy of one revision, which may have no history."""
 
-    def __init__(self, session: Session, root: Path, env: Mapping[str, str]) -> None:
-        empty = session.scratch / "no-history"
+    def __init__(self, services: Services, root: Path, env: Mapping[str, str]) -> None:
+        empty = services.scratch / "no-history"
         empty.mkdir()
-        super().__init__(session, session.repository(empty), None)
+        super().__init__(services, services.repository(empty), None)
         self.tree, self.commit = FolderTree(root, uuid.uuid4().hex), env.get("ARGOCD_APP_REVISION", "")
         self._url, self._revision = _url(env), env.get("ARGOCD_APP_SOURCE_TARGET_REVISION")
 
@@ -44,34 +45,35 @@ class PluginRepoView(RepoView):
         return self._other_snapshot(url, revision, tag_prefix)
 
 
-def render_as_plugin(session: Session, folder: Path, env: Mapping[str, str]) -> Output:
+def render_as_plugin(services: Services, folder: Path, env: Mapping[str, str]) -> Output:
     """`folder` is the app's path in the copy of its repository."""
     if not (env.get("ARGOCD_APP_NAME") and env.get("ARGOCD_APP_SOURCE_REPO_URL")):
         hint = "Argo CD runs this command, as the plugin's `generate`; see docs/cluster-values.md"
         raise InputError("Argo CD's build environment is not set", hint=hint)
     path = env.get("ARGOCD_APP_SOURCE_PATH") or "."
-    view = PluginRepoView(session, _root(folder, path), env)
+    view = PluginRepoView(services, _root(folder, path), env)
     instance = _instance(view)
-    scan = Scan(session, view.tree, view.config.ignore)
+    engine = Engine(services)
+    scan = Scan(engine, view.tree, view.config.ignore)
     found = [resource for resource in scan.resources if is_catalogued(resource.value)]
-    home = HomeCluster(session, view, instance) if session.options.live else None
+    home = HomeCluster(engine.documents, view, instance) if services.options.live else None
     document = _application(env, path, home.namespace if home else instance.namespace)
     if home:
         document = home.admit(document)
 
     def app_with(known: list[Resource]) -> App:
         if home:
-            return App(Resource(document, Origin(path)), home.context(known))
-        catalog, _ = build_catalog(view, instance, known)
-        return App(Resource(document, Origin(path)), InstanceContext(session, view, instance, catalog))
+            return define_app(Resource(document, Origin(path)), home.context(known))
+        catalog, _ = build_catalog(view, engine.documents, instance, known)
+        return define_app(Resource(document, Origin(path)), InstanceContext(services, view, instance, catalog))
 
     app = app_with(found)
-    if app.may_have_children:
-        output = app.render_as_written("it may hold what its children need")
+    if engine.may_have_children(app):
+        output = engine.render_as_written(app, "it may hold what its children need")
         made = [Resource(obj, at or app.origin) for obj, at in zip(output.objects, output.origins, strict=True)]
         if more := [it for it in made if is_application_values(it.value) or (not home and is_catalogued(it.value))]:
             app = app_with([*found, *more])
-    return app.render()
+    return engine.render(app)
 
 
 def _url(env: Mapping[str, str]) -> str:
@@ -89,7 +91,7 @@ def _root(folder: Path, path: str) -> Path:
 
 
 def _instance(view: RepoView) -> Instance:
-    instances, wanted = view.config.all_instances(), view.session.options.instance
+    instances, wanted = view.config.all_instances(), view.services.options.instance
     if wanted is None and instances[1:]:
         raise InputError("undry.yaml has several instances", hint="set UNDRY_INSTANCE in the plugin's container")
     return next((it for it in instances if wanted in (None, it.name)), Instance(wanted or ""))

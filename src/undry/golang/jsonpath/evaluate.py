@@ -4,7 +4,19 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from undry.golang.jsonpath.parser import Field, Filter, JsonPathError, Literal, Slice, Step, Steps, Union, Word, parse
+from undry.golang.jsonpath.parser import (
+    Field,
+    Filter,
+    JsonPathError,
+    Literal,
+    OutOfBoundsError,
+    Slice,
+    Step,
+    Steps,
+    Union,
+    Word,
+    parse,
+)
 
 __all__ = ["JsonPathError", "find", "is_singular"]
 
@@ -146,7 +158,7 @@ def _slice(step: Slice, value: Any) -> list[Any]:
     if start == stop:
         return []
     if not 0 <= start < stop <= len(items):
-        raise JsonPathError(f"array index out of bounds for a list of length {len(items)}")
+        raise OutOfBoundsError(f"array index out of bounds for a list of length {len(items)}")
     if step.stride <= 0:
         raise JsonPathError("step must be > 0")
     return items[start : stop : step.stride]

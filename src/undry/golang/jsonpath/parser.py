@@ -33,6 +33,10 @@ class JsonPathError(ValueError):
     """A path that is malformed, or does not fit the value. Messages never quote the value."""
 
 
+class OutOfBoundsError(JsonPathError):
+    """An index or a slice lies outside its list."""
+
+
 class Field(NamedTuple):
     name: str
 

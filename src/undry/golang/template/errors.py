@@ -20,6 +20,14 @@ class TemplateError(Exception):
         return f"at <{self.expression}>: {self.message}" if self.expression else self.message
 
 
+class MissingKeyError(TemplateError):
+    """A map lacks the key, or the value is no map."""
+
+    def __init__(self, message: str, key: str, *, in_map: bool) -> None:
+        super().__init__(message)
+        self.key, self.in_map = key, in_map
+
+
 class TemplateLimitError(TemplateError):
     """A template used up its budget. `limit` names the field of `Budget`."""
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from undry.golang.template.budget import Budget
 from undry.golang.template.calls import NULL, checker, convert_constant, invoke, parameter_kinds
-from undry.golang.template.errors import TemplateError
+from undry.golang.template.errors import MissingKeyError, TemplateError
 from undry.golang.template.scope import Scope
 from undry.golang.template.syntax import nodes
 from undry.golang.template.syntax.literals import quote
@@ -182,7 +182,7 @@ def _field(value: Any, name: str, parent: Any, missing_key: str) -> Any:
         if name in value:
             return NULL if value[name] is None else value[name]
         if missing_key == "error":
-            raise TemplateError(f"map has no entry for key {quote(name)}")
+            raise MissingKeyError(f"map has no entry for key {quote(name)}", name, in_map=True)
         if missing_key == "zero":
             return "" if isinstance(value, StringMap) else NULL
         return None
@@ -193,7 +193,7 @@ def _field(value: Any, name: str, parent: Any, missing_key: str) -> Any:
     if value is NULL:
         raise TemplateError(f"nil pointer evaluating interface {{}}.{name}")
     shown = "interface {}" if type(parent) is dict else type_name(value)
-    raise TemplateError(f"can't evaluate field {name} in type {shown}")
+    raise MissingKeyError(f"can't evaluate field {name} in type {shown}", name, in_map=False)
 
 
 def _constant(node: nodes.Constant, kind: str) -> Expression:

@@ -1,6 +1,5 @@
 """Reads YAML and JSON as Kubernetes does, giving what an Unstructured would hold."""
 
-import codecs
 import json
 import math
 import re
@@ -8,6 +7,7 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 from undry.golang.numbers import as_unstructured
+from undry.golang.text import as_utf8
 from undry.golang.yaml.errors import DEFAULT, YamlError, YamlLimitError, YamlLimits
 
 __all__ = [
@@ -73,14 +73,10 @@ def line_of(data: bytes | str, path: Sequence[str | int], *, document_line: int 
 
 
 def _as_utf8(data: bytes | str) -> bytes:
-    if isinstance(data, str):
-        data = data.encode(errors="surrogatepass")
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        try:
-            data = data.decode("utf-16").encode()
-        except UnicodeDecodeError:
-            raise YamlError("invalid UTF-16 text") from None
-    return data.removeprefix(codecs.BOM_UTF8)
+    try:
+        return as_utf8(data.encode(errors="surrogatepass") if isinstance(data, str) else data, "strict")
+    except UnicodeDecodeError:
+        raise YamlError("invalid UTF-16 text") from None
 
 
 def _yaml_documents(text: bytes, line: int, limits: YamlLimits) -> Iterator[Document]:

@@ -29,7 +29,7 @@ class Entry(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     """The repository that defines the app. Only a run from there may prune the path."""
     project: str = ""
     parent: str = ""
-    forebears: tuple[str, ...] = ()
+    ancestors: tuple[str, ...] = msgspec.field(default=(), name="forebears")
     """The apps above the parent, nearest first."""
     root_file: str = ""
     """The file that defines the topmost of these, or else the app, or the ApplicationSet that makes it."""
@@ -44,7 +44,7 @@ class Entry(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     foreign_readme: bool = False
     """Someone else put a README there first, so it is neither written nor pruned."""
     basis: Basis | None = None
-    """Set while the path is left behind by the index's own basis."""
+    """The revisions that this path was rendered from. Present only if a later commit skipped the path."""
 
     @property
     def files(self) -> tuple[str, ...]:

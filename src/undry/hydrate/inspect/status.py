@@ -6,7 +6,6 @@ from undry.hydrate.branch.contents import Branch
 from undry.hydrate.branch.paths import MANIFEST
 from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.planning.targets import AppTarget, BranchTarget
-from undry.hydrate.remote.servers import Servers
 from undry.model.problems import Problem, UndryError
 from undry.sources.memo import Memo
 
@@ -89,7 +88,7 @@ def _app_status(
 
 class _Counter:
     def __init__(self, scope: HydrationScope) -> None:
-        self._servers = scope.session.service(Servers)
+        self._servers = scope.view.servers
         self._counts: Memo[int | None] = Memo()
 
     def between(self, url: str, old: str, new: str) -> int | None:

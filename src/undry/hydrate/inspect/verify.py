@@ -6,23 +6,27 @@ from typing import Literal
 
 import msgspec
 
+from undry.fleet.app import App
+from undry.fleet.execution.engine import Engine
+from undry.fleet.variation import render_again, varying_fields
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch.contents import Branch
 from undry.hydrate.branch.index import Basis
 from undry.hydrate.branch.metadata import read_metadata
 from undry.hydrate.branch.paths import MANIFEST, METADATA
 from undry.hydrate.planning import guards
+from undry.hydrate.planning.manifests import manifest_of
 from undry.hydrate.planning.renders import Renders
 from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.planning.targets import AppTarget
 from undry.hydrate.remote.dry import ANY_OWN_REVISION, DryRepoView
 from undry.hydrate.remote.servers import Server, Servers
 from undry.hydrate.run import OUTSIDE, load_scope
-from undry.model.fields import changed_fields, format_path
+from undry.model.fields import format_path
 from undry.model.problems import InputError, Problem, UndryError, did_you_mean
 from undry.sources.git.revisions import HEADS
 from undry.sources.memo import Memo
-from undry.sources.session import Session
+from undry.sources.services import Services
 
 _REASON = "verify trusts no earlier render"
 _READ_BY_ARGOCD = (".yaml", ".yml", ".json", ".jsonnet")
@@ -41,13 +45,19 @@ class Verdict(msgspec.Struct, frozen=True):
 
 class Verification:
     def __init__(
-        self, session: Session, branch: str, repo_url: str = "", paths: Sequence[str] = (), dry_branch: str = ""
+        self,
+        services: Services,
+        servers: Servers,
+        branch: str,
+        repo_url: str = "",
+        paths: Sequence[str] = (),
+        dry_branch: str = "",
     ) -> None:
         """Without `repo_url`, the branch is looked for in the checkout's remote, then wherever apps are hydrated."""
-        if session.options.cache:
-            raise ValueError("verifying needs a session without the cache, from which discovery would take parents")
-        self._session, self._paths = session, tuple(paths)
-        self._view = DryRepoView.current(session, dry_branch, may_be_empty=bool(paths))
+        if services.options.cache:
+            raise ValueError("verifying needs a run without the cache, from which discovery would take parents")
+        self._services, self._engine, self._paths = services, Engine(services), tuple(paths)
+        self._view = DryRepoView.current(services, servers, dry_branch, may_be_empty=bool(paths))
         self._scopes: Memo[tuple[HydrationScope, dict[str, AppTarget]]] = Memo()
         name = branch.removeprefix(HEADS)
         self.branch = Branch.fetch(self._find_server(name, repo_url), name)
@@ -73,24 +83,24 @@ class Verification:
                 it for path, it in self._placed_here(scope).items() if path not in known and self._is_due(it, scope)
             )
         for scope, apps in work.items():
-            with Blobs(self._session.scratch) as blobs:
-                renders = Renders(scope.fleet, blobs)
+            with Blobs(self._services.scratch) as blobs:
+                renders = Renders(self._engine, blobs)
                 renders.render({placed.app: _REASON for placed in apps}, fresh=True)
                 verdicts += [self._judge(placed, scope, renders, blobs) for placed in apps]
         return sorted(verdicts, key=lambda verdict: verdict.path)
 
     def _is_due(self, placed: AppTarget, scope: HydrationScope) -> bool:
         """Whether the branch's dry commit has this app, so that its absence is a difference."""
-        if placed.app not in scope.selected or placed.problem or placed.app.problem:
+        if placed.app not in scope.selected or placed.problem or self._engine.problem(placed.app):
             return False
         return scope.dry_commit(placed).sha == self.branch.dry_sha
 
     @cached_property
     def _today(self) -> HydrationScope:
-        return load_scope(self._view, self._paths)
+        return load_scope(self._engine, self._view, self._paths)
 
     def _find_server(self, name: str, repo_url: str) -> Server:
-        server = self._session.service(Servers).open(repo_url)
+        server = self._view.servers.open(repo_url)
         if not repo_url and (name == self._view.branch or not server.listing.tip(name)):
             found = {
                 it.server for it in self._today.branch_targets if it.server and name in (it.branch, it.sync_branch)
@@ -144,9 +154,9 @@ class Verification:
 
     def _scope_at(self, basis: Basis) -> tuple[HydrationScope, dict[str, AppTarget]]:
         def load() -> tuple[HydrationScope, dict[str, AppTarget]]:
-            root = self._session.checkout.work_tree or self._session.options.directory
+            root = self._services.checkout.work_tree or self._services.options.directory
             paths = self._paths or [str(root / path) for path in basis.roots if path != OUTSIDE]
-            scope = load_scope(self._view.at(basis), paths)
+            scope = load_scope(self._engine, self._view.at(basis), paths)
             return scope, self._placed_here(scope)
 
         return self._scopes.get((basis.commit, basis.roots, *basis.refs.items()), load)
@@ -169,30 +179,21 @@ class Verification:
         if render.blob == self.branch.blob(f"{path}/{MANIFEST}"):
             return Verdict(*about, "different" if extra else "ok", extra)
         expected, found = blobs.get(render.blob), self.branch.read(f"{path}/{MANIFEST}")
-        if not extra and placed.app.may_vary and self._only_varies(placed, scope, expected, found, blobs):
+        if not extra and self._engine.may_vary(placed.app) and self._only_varies(placed.app, expected, found):
             return Verdict(*about, "varies")
-        return Verdict(*about, "different", guards.show_difference(path, expected, found, self._session) + extra)
+        return Verdict(*about, "different", guards.show_difference(path, expected, found, self._services) + extra)
 
     def _extra(self, path: str) -> list[str]:
         assert self.branch.commit
         names = self.branch.server.scratch_repository.tree(self.branch.commit).children(path)
         return [f"{path}/{name}" for name in names if name != MANIFEST and name.endswith(_READ_BY_ARGOCD)]
 
-    def _only_varies(
-        self, placed: AppTarget, scope: HydrationScope, first: bytes, found: bytes | None, blobs: Blobs
-    ) -> bool:
-        again = Renders(scope.fleet, blobs)
-        again.render({placed.app: _REASON}, fresh=True)
-        if again[placed.app].problem:
-            return False
+    def _only_varies(self, app: App, first: bytes, found: bytes | None) -> bool:
+        [(_, again)] = render_again(self._engine, [app])
 
-        def fields(other: bytes | None) -> set[str]:
-            old, new = (dict(_numbered(guards.parse_manifest(content, self._session))) for content in (first, other))
-            return {format_path(path) for path, _, _ in changed_fields(old, new)}
+        def fields(other: bytes | None) -> set[tuple[int, str]]:
+            varying = varying_fields(*(guards.parse_manifest(it, self._services) or [] for it in (first, other)))
+            return {(position, format_path(path)) for position, paths in (varying or {}).items() for path in paths}
 
         differing = fields(found)
-        return bool(differing) and differing <= fields(blobs.get(again[placed.app].blob))
-
-
-def _numbered(objects: Sequence[object] | None) -> Iterator[tuple[str, object]]:
-    return ((str(number), obj) for number, obj in enumerate(objects or ()))
+        return not again.problem and bool(differing) and differing <= fields(manifest_of(app, again.objects))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from undry.fleet.coverage import Unknown
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch.contents import Branch
 from undry.hydrate.branch.index import Entry
@@ -22,7 +23,6 @@ from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.renders import Render, Renders
 from undry.hydrate.planning.scope import GroupKey, HydrationScope
 from undry.hydrate.planning.targets import AppTarget, BranchTarget
-from undry.hydrate.remote.servers import Servers
 from undry.model.config.file import CONFIG_FILE
 from undry.model.problems import InputError, Problem, UndryError
 from undry.model.settings.argocd_cm import Settings
@@ -61,17 +61,17 @@ class Draft:
         if self._tip and not branch_target.server.listing.tip(branch_target.sync_branch):
             message = f"its sync branch {branch_target.sync_branch} does not exist, so Argo CD has nothing to sync"
             self._warnings.append(Problem(message, hint=f"create it from the first commit of {branch_target.branch}"))
-        self._expectation = Expectation(self._policy.reviews, self._branch, self._scope.session, means.blobs)
+        self._expectation = Expectation(self._policy.reviews, self._branch, self._scope.services, means.blobs)
 
     def to_render(self) -> dict[AppTarget, str]:
         """With the reason for each. Even `--no-skip` leaves an app that may vary alone, so that it keeps its bytes."""
-        skip, reasons = self._scope.session.options.skip, {}
+        skip, reasons = self._scope.services.options.skip, {}
         for placed, refusal in self._refusals.items():
             if refusal or placed.app not in self._scope.selected:
                 continue
             if not self._has_same_inputs(placed):
                 reasons[placed] = "its inputs changed" if placed.path in self._old else "the index does not have it"
-            elif not skip and not placed.app.may_vary:
+            elif not skip and not self._scope.engine.may_vary(placed.app):
                 reasons[placed] = "--no-skip"
         return reasons
 
@@ -131,15 +131,15 @@ class Draft:
     def _has_same_inputs(self, placed: AppTarget) -> bool:
         old = self._old.get(placed.path)
         return bool(
-            old and (old.app, old.key, old.blob) == (placed.name, input_key(placed.app), self._manifest(placed.path))
+            old
+            and (old.app, old.key, old.blob)
+            == (placed.name, input_key(self._scope.engine, placed.app), self._manifest(placed.path))
         )
 
     def _refusal(self, placed: AppTarget) -> Problem | None:
         objection = self._policy.objection
-        problem = placed.problem or (objection and objection(placed.app)) or placed.app.problem
-        problem = (
-            problem or guards.path_conflict(self._branch, placed.path) or self._ownership.ownership_conflict(placed)
-        )
+        problem = placed.problem or (objection and objection(placed.app)) or self._scope.engine.problem(placed.app)
+        problem = problem or guards.path_conflict(self._branch, placed.path) or self._ownership.conflict(placed)
         return problem.located(placed.app.origin) if problem else None
 
     def _group(self, placed: AppTarget | None) -> Group:
@@ -204,7 +204,7 @@ class Draft:
             app=name,
             dry_sha=old.dry_sha if old and old.blob == render.blob == current else group.dry.sha,
             blob=render.blob,
-            key=input_key(app) or "",
+            key=input_key(self._scope.engine, app) or "",
             dry_key=self._means.causes.dry_key(placed),
             digest=render.digest,
             tools=render.tools,
@@ -228,12 +228,12 @@ class Draft:
         return not is_ours and bool(self._branch.blob(f"{path}/{README}"))
 
     def _edits(self, placed: AppTarget, render: Render, group: Group, entry: Entry) -> Iterator[Edit]:
-        path, blobs, session = placed.path, self._means.blobs, self._scope.session
+        path, blobs, services = placed.path, self._means.blobs, self._scope.services
         dry = self._scope.dry_commit(placed)
         present = self._branch.entries.get(f"{path}/{MANIFEST}")
         if present and path not in self._old and not self._branch.blob(f"{path}/{METADATA}"):
             self._warnings.append(Problem(f"{path}/{MANIFEST} was not written by a hydrator, and is replaced"))
-        if render.size > session.limits.directory_bytes:
+        if render.size > services.limits.directory_bytes:
             message = f"{path}/{MANIFEST} has {render.size} bytes, more than Argo CD reads by default"
             self._warnings.append(Problem(message, hint="raise reposerver.max.combined.directory.manifests.size"))
         # Argo CD creates the file with mode 0777, and keeps the mode of one that exists.
@@ -247,22 +247,23 @@ class Draft:
     def _settle_unclaimed(self, path: str, old: Entry) -> AppResult:
         scope = self._scope
         owner = scope.by_name.get(old.app)
-        if not scope.owns(old) or not (owner or scope.sees_all_apps):
+        if not scope.owns(old):
             return self._leave(old.app, path, "unselected")
-        if failure := scope.failure_behind(old):
-            if scope.is_narrowed and owner not in scope.selected:
+        if isinstance(found := scope.owner_of(old), Unknown):
+            failure = found.cause
+            if scope.coverage.is_narrowed and owner not in scope.selected:
                 return self._leave(old.app, path, "unselected")
             message = f"the app is missing, and a failure may be hiding it, so its files stay: {failure.message}"
             return self._leave(old.app, path, "failed", replace(failure, message=message))
-        servers = scope.session.service(Servers)
+        servers = scope.view.servers
         if warning := orphans.still_synced(path, self._branch_target, scope.fleet.apps, servers):
             self._warnings.append(warning)
         elif owner:
             message = f"{owner.id} has left {path}, but Argo CD still syncs it until it has the new Application"
             self._warnings.append(Problem(message, owner.origin, "let that change reach the cluster before you prune"))
-        if self._policy.prune and scope.pruning_doubt:
-            self._warnings.append(scope.pruning_doubt)
-        if not self._policy.prune or scope.pruning_doubt:
+        doubt = orphans.reason_not_to_prune(scope.coverage) if self._policy.prune else None
+        self._warnings += [doubt] if doubt else []
+        if doubt or not self._policy.prune:
             return self._leave(old.app, path, "orphaned")
         if not owner and (objection := self._expectation.check(old.app, path, None)):
             return self._leave(old.app, path, "failed", *objection)

@@ -20,7 +20,7 @@ NO_DRY_CAUSE = "no dry cause"
 
 class Causes:
     def __init__(self, scope: HydrationScope) -> None:
-        self._view = scope.view
+        self._view, self._engine = scope.view, scope.engine
         self._shared: dict[str, str] = {}
 
     def dry_key(self, placed: AppTarget) -> str:
@@ -29,9 +29,12 @@ class Causes:
         parts = [
             self._shared_part(app.context),
             app.document.get("spec"),
-            [self._committed(source, is_dry=placed.dry_source is not None) for source in app.sources],
+            [
+                self._committed(source, is_dry=placed.dry_source is not None)
+                for source in self._engine.plan(app).sources
+            ],
             # What is compiled into its children can come from any file.
-            self._view.commit if app.may_have_children else "",
+            self._view.commit if self._engine.may_have_children(app) else "",
         ]
         return _hash(parts)[:16]
 

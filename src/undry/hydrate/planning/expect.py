@@ -7,14 +7,14 @@ from undry.hydrate.planning import guards
 from undry.hydrate.planning.renders import Render
 from undry.hydrate.planning.reviews import Digest, Reviews
 from undry.model.problems import Problem
-from undry.sources.session import Session
+from undry.sources.workspace import Workspace
 
 
 class Expectation:
     """Without reviews, it objects to nothing."""
 
-    def __init__(self, reviews: Reviews | None, branch: Branch, session: Session, blobs: Blobs) -> None:
-        self._reviews, self._branch, self._session, self._blobs = reviews, branch, session, blobs
+    def __init__(self, reviews: Reviews | None, branch: Branch, workspace: Workspace, blobs: Blobs) -> None:
+        self._reviews, self._branch, self._workspace, self._blobs = reviews, branch, workspace, blobs
         self.warnings: list[Problem] = []
         self.is_broken = False
 
@@ -25,7 +25,7 @@ class Expectation:
         source = self._branch.former_path(app, path)
         old = self._branch.read(f"{source}/{MANIFEST}")
         new = self._blobs.get(render.blob) if render else None
-        on_branch = guards.digest_manifest(old, self._session)
+        on_branch = guards.digest_manifest(old, self._workspace)
         before: set[Digest] = {on_branch}
         entry = self._branch.index.paths.get(source)
         if entry and entry.blob == self._branch.blob(f"{source}/{MANIFEST}"):
@@ -36,7 +36,7 @@ class Expectation:
             self.warnings.append(Problem(message, hint="reports hold no Secret values, not even hashed"))
         if self._reviews.lead(app, before, render.digest if render else None):
             return None
-        if on_branch == guards.digest_manifest(new, self._session):
+        if on_branch == guards.digest_manifest(new, self._workspace):
             # Only Secret values, order or the folder change, and no report shows those.
             return None
         self.is_broken = True
@@ -48,4 +48,4 @@ class Expectation:
             reason = "the branch does not hold the output that the reports start from"
         hint = "add the report of each change merged since the last hydration, or review the difference below"
         problem = Problem(f"the change was not reviewed: {reason}", hint=f"{hint} and run without --expect")
-        return problem, guards.show_difference(path, old, new, self._session)
+        return problem, guards.show_difference(path, old, new, self._workspace)

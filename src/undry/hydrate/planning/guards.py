@@ -3,41 +3,42 @@
 from collections.abc import Iterable
 
 from undry.diff.digest import digest_objects
+from undry.fleet.variation import varying_fields
 from undry.golang.yaml.reader import YamlError, load_all
 from undry.hydrate.branch.contents import Branch
 from undry.hydrate.branch.paths import APP_FILES, ancestors
-from undry.model.fields import changed_fields, format_path
+from undry.model.fields import format_path
 from undry.model.objects import Object, has_secret_data, identify
 from undry.model.problems import Problem
 from undry.model.secrets import masker_for
-from undry.sources.session import Session
+from undry.sources.workspace import Workspace
 
 _SKIP_MARKER = b"+argocd:skip-file-rendering"
 _LISTED = 8
 
 
-def parse_manifest(content: bytes | None, session: Session) -> list[Object] | None:
+def parse_manifest(content: bytes | None, workspace: Workspace) -> list[Object] | None:
     """None if there is no manifest. What is not an object, as after a bad edit by hand, is left out."""
     if content is None:
         return None
     try:
-        return [document for document in load_all(content, session.yaml_limits) if isinstance(document, dict)]
+        return [document for document in load_all(content, workspace.yaml_limits) if isinstance(document, dict)]
     except YamlError:
         return []
 
 
-def digest_manifest(content: bytes | None, session: Session) -> str | None:
-    objects = parse_manifest(content, session)
-    return None if objects is None else digest_objects(objects, session.secrets)
+def digest_manifest(content: bytes | None, workspace: Workspace) -> str | None:
+    objects = parse_manifest(content, workspace)
+    return None if objects is None else digest_objects(objects, workspace.secrets)
 
 
-def show_difference(name: str, before: bytes | None, after: bytes | None, session: Session) -> str:
+def show_difference(name: str, before: bytes | None, after: bytes | None, workspace: Workspace) -> str:
     """A diff of two manifests, with Secret values masked."""
     from undry.diff.formats.text import format_text
     from undry.diff.summary import compare_outputs
 
-    sides = parse_manifest(before, session), parse_manifest(after, session)
-    report = compare_outputs({name: sides}, session.secrets)
+    sides = parse_manifest(before, workspace), parse_manifest(after, workspace)
+    report = compare_outputs({name: sides}, workspace.secrets)
     return format_text(report) if report.apps else "The objects are the same; their order or formatting differs.\n"
 
 
@@ -65,16 +66,13 @@ def marker_refusal(manifest: bytes) -> Problem | None:
     return Problem(message, hint="remove that text from the objects")
 
 
-def varying_refusal(one_render: bytes, another: bytes, session: Session) -> Problem:
+def varying_refusal(one_render: bytes, another: bytes, workspace: Workspace) -> Problem:
     """Names fields, never values: what is random is often a password."""
-    first, second = (parse_manifest(manifest, session) or [] for manifest in (one_render, another))
-    fields = [
-        f"{identify(one)} {format_path(path)}"
-        for one, other in zip(first, second, strict=False)
-        for path, _, _ in changed_fields(one, other)
-    ]
-    fields += ["the number of objects"] if len(first) != len(second) else []
-    message = masker_for([*first, *second], session.secrets).scrub(
+    first, second = (parse_manifest(manifest, workspace) or [] for manifest in (one_render, another))
+    varying = varying_fields(first, second)
+    fields = [f"{identify(first[at])} {format_path(path)}" for at, paths in (varying or {}).items() for path in paths]
+    fields += ["the number of objects"] if varying is None else []
+    message = masker_for([*first, *second], workspace.secrets).scrub(
         f"two renders of the same inputs differ in {listed(fields)}"
     )
     hint = (

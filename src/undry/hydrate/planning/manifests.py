@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from undry.fleet import App
+from undry.fleet.app import App
+from undry.fleet.execution.engine import Engine
 from undry.golang.yaml.writer import dump_all
 from undry.model.objects import Object, dig, identify, with_metadata
 from undry.model.resources.kinds import defined_kind
@@ -15,12 +16,12 @@ def manifest_of(app: App, objects: Sequence[Object]) -> bytes:
     return dump_all(_untracked(obj, app) for obj in objects).encode(errors="replace")
 
 
-def input_key(app: App) -> str | None:
+def input_key(engine: Engine, app: App) -> str | None:
     """Equal keys mean equal manifests. Label tracking can leave the app's name in them, which its own key omits."""
-    catalog = app.context.catalog
-    if not app.key or catalog.settings.tracking_method == "annotation":
-        return app.key
-    return f"{app.key} {catalog.settings.instance_label_key}={app.application.instance_name(catalog.namespace)}"
+    catalog, key = app.context.catalog, engine.input_key(app)
+    if not key or catalog.settings.tracking_method == "annotation":
+        return key
+    return f"{key} {catalog.settings.instance_label_key}={app.application.instance_name(catalog.namespace)}"
 
 
 def _untracked(obj: Object, app: App) -> Object:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from undry.fleet import App
+from undry.fleet.app import App
+from undry.fleet.coverage import Coverage
 from undry.hydrate.branch.contents import Branch
 from undry.hydrate.branch.index import Entry
 from undry.hydrate.branch.notes import NOTES_REF
@@ -41,6 +42,15 @@ def _written_by_us(server: Server, taken: set[str]) -> list[str]:
     noted = [branch for branch in others if branch.note]
     server.fetch(branch.commit for branch in noted)
     return [branch.name for branch in noted if branch.read(INDEX) and branch.index.branch == branch.name]
+
+
+def reason_not_to_prune(coverage: Coverage) -> Problem | None:
+    if coverage.is_narrowed:
+        hint = "run --prune without PATH, --app, -l, --instance or --no-recurse"
+        return Problem("nothing is pruned while only some apps are selected", hint=hint)
+    if coverage.gaps:
+        return Problem("nothing is pruned while a failure could be hiding apps", hint="repair it, and run again")
+    return None
 
 
 def removal(branch: Branch, path: str, entry: Entry) -> list[Edit]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
+from undry.fleet.coverage import Unknown
 from undry.hydrate.branch.index import Entry
 from undry.hydrate.branch.paths import ancestors
 from undry.hydrate.planning.scope import HydrationScope
@@ -21,7 +22,7 @@ class Ownership:
             for folder in ancestors(path):
                 self._below[folder].append(path)
 
-    def ownership_conflict(self, placed: AppTarget) -> Problem | None:
+    def conflict(self, placed: AppTarget) -> Problem | None:
         around = (path for path in (*ancestors(placed.path), *self._below[placed.path]) if path not in self._claimed)
         for path in (placed.path, *around):
             old = self._entries.get(path)
@@ -36,6 +37,5 @@ class Ownership:
         if old.app == placed.name:
             # The same app may have moved to another project, or to another repository, but not both at once.
             return same_project or scope.owns(old)
-        is_seen = old.app in scope.by_name or (scope.sees_all_apps and not scope.is_hidden_by_failure)
         is_allowed = scope.owns(old) and (same_project or not self._by_project)
-        return is_allowed and is_seen and not scope.failure_behind(old)
+        return is_allowed and not isinstance(scope.owner_of(old), Unknown)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from undry.fleet import App
+from undry.fleet.app import App
 from undry.fleet.fleet import in_shard
 from undry.golang.glob import gobwas_match
 from undry.hydrate.blobs import Blobs
@@ -24,22 +24,22 @@ class Planner:
 
     def __init__(self, scope: HydrationScope, policy: Policy, blobs: Blobs, progress: Progress | None = None) -> None:
         self._scope, self._policy = scope, policy
-        self._renders = Renders(scope.fleet, blobs, progress)
+        self._renders = Renders(scope.engine, blobs, progress)
         self._means = Means(scope, policy, self._renders, Causes(scope), blobs)
 
     def plan(self, only: Collection[tuple[str, str]] | None = None) -> Plan:
         """`only` names branches by repository URL and name, as an earlier plan has them."""
         scope = self._scope
         branch_targets = [it for it in self._branch_targets() if only is None or (it.repo_url, it.branch) in only]
-        with scope.session.timings.stage("read branches"):
+        with scope.services.timings.stage("read branches"):
             _prefetch(branch_targets)
             drafts = [self._draft(branch_target) for branch_target in branch_targets]
         open_drafts = [draft for draft in drafts if isinstance(draft, Draft)]
-        with scope.session.timings.stage("render"):
+        with scope.services.timings.stage("render"):
             self._renders.render({it.app: why for draft in open_drafts for it, why in draft.to_render().items()})
             changing = (placed.app for draft in open_drafts for placed in draft.changing())
             self._renders.repeat([app for app in changing if self._must_repeat(app)])
-        with scope.session.timings.stage("plan commits"):
+        with scope.services.timings.stage("plan commits"):
             branches = [
                 _finish(draft, branch_target) for draft, branch_target in zip(drafts, branch_targets, strict=True)
             ]
@@ -49,9 +49,9 @@ class Planner:
     def _branch_targets(self) -> list[BranchTarget]:
         scope = self._scope
         branch_targets = [it for it in scope.branch_targets if any(placed.app in scope.selected for placed in it.apps)]
-        if scope.is_whole_repository and not scope.is_hidden_by_failure:
+        if scope.is_whole_repository and not scope.coverage.gaps:
             branch_targets += abandoned_branches(scope.branch_targets, scope.view.server, scope.defining_url)
-        shard = scope.session.options.shard
+        shard = scope.services.options.shard
         return [it for it in branch_targets if in_shard(f"{urls.identity(it.repo_url)} {it.branch}", shard)]
 
     def _draft(self, branch_target: BranchTarget) -> Draft | BranchPlan:
@@ -62,7 +62,7 @@ class Planner:
 
     def _must_repeat(self, app: App) -> bool:
         exempt = (*self._policy.allow_varying, *self._scope.view.config.hydrate.allow_varying)
-        return app.may_vary and not any(gobwas_match(pattern, app.id.name) for pattern in exempt)
+        return self._scope.engine.may_vary(app) and not any(gobwas_match(pattern, app.id.name) for pattern in exempt)
 
 
 def _prefetch(branch_targets: list[BranchTarget]) -> None:

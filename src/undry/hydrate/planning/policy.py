@@ -8,7 +8,7 @@ from undry.hydrate.planning.reviews import Reviews
 from undry.model.problems import Problem
 
 if TYPE_CHECKING:
-    from undry.fleet import App
+    from undry.fleet.app import App
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,16 +5,17 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from undry.fleet import App, Fleet
-from undry.fleet.absences import QuietFailures, lineage
-from undry.fleet.changes import mentions_children
+from undry.fleet.app import App
+from undry.fleet.coverage import Coverage, Gone, Lineage, Present, Unknown, about_app, lineage_of
+from undry.fleet.fleet import Fleet
 from undry.hydrate.branch.index import Basis, Entry
 from undry.hydrate.branch.metadata import DryCommit
 from undry.hydrate.plan import DryRef
-from undry.hydrate.planning.targets import AppTarget, BranchTarget, defining_url, place
+from undry.hydrate.planning.targets import AppTarget, BranchTarget, assign_branches, defining_url
 from undry.hydrate.remote.dry import DryRepoView, read_commit
-from undry.hydrate.remote.servers import Servers
+from undry.hydrate.report import app_id
 from undry.model.problems import Problem
+from undry.model.resources.application import AppId
 from undry.sources.git import urls
 from undry.sources.git.revisions import HEADS
 from undry.sources.memo import Memo
@@ -28,30 +29,24 @@ class HydrationScope:
 
         `owner` names where the apps are defined, when that is not the view's repository.
         """
-        self.fleet, self.view, self.session, self.roots = fleet, view, view.session, tuple(roots)
-        self.branch_targets = place(fleet.apps, view)
+        self.fleet, self.view, self.services, self.roots = fleet, view, view.services, tuple(roots)
+        self.branch_targets = assign_branches(fleet.apps, view)
         self.defining_url = defining_url(fleet.apps, view)
         self.owner = owner or urls.identity(self.defining_url)
         self.selected = dict.fromkeys(fleet.selected(sharded=False))
         self.by_name = {"/".join(app.id): app for app in fleet.apps}
         self._is_external = bool(owner)
-        self._quiet = QuietFailures(fleet)
+        self.engine, self.coverage = fleet.engine, Coverage(fleet)
         self._commits: Memo[DryCommit] = Memo()
 
     @cached_property
     def failures(self) -> list[Problem]:
         """What went wrong outside the branches, and may be keeping hydrated apps out of sight."""
-        return [*self.fleet.errors, *self._named(app for app in self.selected if not app.hydration)]
-
-    @cached_property
-    def pruning_doubt(self) -> Problem | None:
-        """Why an app that is not in the fleet may exist all the same."""
-        if self.is_narrowed:
-            hint = "run --prune without PATH, --app, -l, --instance or --no-recurse"
-            return Problem("nothing is pruned while only some apps are selected", hint=hint)
-        if self.is_hidden_by_failure:
-            return Problem("nothing is pruned while a failure could be hiding apps", hint="repair it, and run again")
-        return None
+        parents = self.coverage.failed_parents.items()
+        return [
+            *self.fleet.errors,
+            *(about_app(*it) for it in parents if it[0] in self.selected and not it[0].hydration),
+        ]
 
     @property
     def unhydrated_parents(self) -> list[Problem]:
@@ -62,55 +57,26 @@ class HydrationScope:
         return [
             Problem(f"{it.id} is not hydrated, so Argo CD goes on rendering its children itself", it.origin, hint)
             for it in parents
-            if it and not it.hydration and not it.problem
+            if it and not it.hydration and not self.engine.problem(it)
         ]
 
     def with_ancestry(self, entry: Entry, app: App) -> Entry:
         """Records where to look for a failure, should the app go missing."""
-        producers = list(lineage(app, self.fleet))
-        parent, *forebears = ["/".join(it.id) for it in producers if isinstance(it, App)] or [""]
-        top = producers[-1] if producers else app
-        origin = top.origin if isinstance(top, App) else top.resource.origin
-        # What a chart or a kustomization makes has no line, and their failures are never quiet.
-        is_file = origin.line and not self._is_external and self.view.tree.lookup(origin.file)
-        return replace(entry, parent=parent, forebears=tuple(forebears), root_file=origin.file if is_file else "")
+        lineage = lineage_of(app, self.fleet)
+        parent, *ancestors = ["/".join(it) for it in lineage.producers if isinstance(it, AppId)] or [""]
+        root_file = "" if self._is_external else lineage.root_file
+        return replace(entry, parent=parent, ancestors=tuple(ancestors), root_file=root_file)
 
-    def failure_behind(self, entry: Entry) -> Problem | None:
-        """Why an entry that no app claims is likely that of a failed app, rather than a moved or removed one."""
-        if owner := self.by_name.get(entry.app):
-            return self._quiet.of_app(owner)
-        nearest = next(filter(None, map(self.by_name.get, (entry.parent, *entry.forebears))), None)
-        own = self._quiet.of_app(nearest) if nearest else entry.root_file and self._quiet.of_file(entry.root_file)
-        # A parent that is gone too may have moved, to where any failure could be hiding it.
-        is_untraced = entry.parent and entry.parent not in self.by_name
-        return own or next(iter(self._hiding if is_untraced else self.fleet.errors), None)
-
-    def _named(self, apps: Iterable[App]) -> list[Problem]:
-        broken = ((app, app.problem.located(app.origin)) for app in apps if app.problem and _may_hide_apps(app))
-        return [replace(problem, message=f"{problem.message} (app {app.id})") for app, problem in broken]
-
-    @cached_property
-    def _hiding(self) -> list[Problem]:
-        return [*self.fleet.errors, *self._named(self.fleet.apps)]
-
-    @property
-    def is_hidden_by_failure(self) -> bool:
-        return bool(self._hiding)
-
-    @cached_property
-    def is_narrowed(self) -> bool:
-        options = self.session.options
-        return bool(self.roots or options.apps or options.selector or options.instance or not options.recurse)
+    def owner_of(self, entry: Entry) -> Present | Gone | Unknown:
+        """What became of the app of an entry that no app claims. One that fails may only seem to have moved."""
+        producers = tuple(app_id(name) for name in (entry.parent, *entry.ancestors) if name)
+        found = self.coverage.of(app_id(entry.app), Lineage(producers, entry.root_file))
+        problem = isinstance(found, Present) and self.coverage.failure_of(found.app)
+        return Unknown(problem) if problem else found
 
     @property
     def is_whole_repository(self) -> bool:
-        return not self._is_external and not self.is_narrowed
-
-    @property
-    def sees_all_apps(self) -> bool:
-        """`--app` and `-l` narrow what is hydrated, but unlike the others they leave every app in the fleet."""
-        options = self.session.options
-        return not self.roots and not options.instance and options.recurse
+        return not self._is_external and not self.coverage.is_narrowed
 
     def owns(self, entry: Entry) -> bool:
         """Whether the entry's app is defined where ours are."""
@@ -156,11 +122,6 @@ class HydrationScope:
         return {self.view.ref_key(*source) for source in named}
 
     def _is_hydrated(self, ref: DryRef) -> bool:
-        servers, name = self.session.service(Servers), ref.revision.removeprefix(HEADS)
+        servers, name = self.view.servers, ref.revision.removeprefix(HEADS)
         candidates = (it for it in self.branch_targets if name in (it.branch, it.sync_branch))
         return any(it.server and servers.is_at(ref.repo_url, it.server) for it in candidates)
-
-
-def _may_hide_apps(failed: App) -> bool:
-    """Not so one that only `--no-skip` has rendered, which must change no answer."""
-    return bool(failed.definition_problem) or not failed.sources or mentions_children(failed)

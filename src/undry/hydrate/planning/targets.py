@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from undry.compile.hydration import Target, own_url
-from undry.fleet import App
+from undry.fleet.app import App
 from undry.hydrate.branch.paths import clean_path, is_branch_name, nested
 from undry.hydrate.remote.dry import DryRepoView
-from undry.hydrate.remote.servers import Server, Servers
+from undry.hydrate.remote.servers import Server
 from undry.model.problems import InputError, Problem, UndryError
 from undry.model.resources.source import Source
 from undry.sources.git import urls
@@ -53,9 +53,9 @@ def is_git(source: Source) -> bool:
     return not source.chart and not source.repo_url.startswith("oci://")
 
 
-def place(apps: Iterable[App], view: DryRepoView) -> list[BranchTarget]:
+def assign_branches(apps: Iterable[App], view: DryRepoView) -> list[BranchTarget]:
     """Group the hydrated apps by branch, in a stable order."""
-    servers = view.session.service(Servers)
+    servers = view.servers
     branch_targets: dict[tuple[object, str], BranchTarget] = {}
     for app in apps:
         if not (target := app.hydration):
@@ -107,7 +107,7 @@ def _check_remote(url: str, view: DryRepoView) -> None:
         raise InputError("the dry source has no repoURL", hint="set sourceHydrator.drySource.repoURL")
     if not view.server.is_own or view.is_own(url):
         return
-    for name, remote in view.session.checkout.remotes.items():
+    for name, remote in view.services.checkout.remotes.items():
         if urls.identity(remote) == urls.identity(url) and _defines_apps_too(name, view):
             message = f"the app is hydrated to the remote {name!r}, but was read from {view.server.name}"
             raise InputError(message, hint=f"to hydrate what that remote has, pass --remote {name}")
@@ -124,7 +124,7 @@ def _defines_apps_too(remote: str, view: DryRepoView) -> bool:
 def _needs_newer_argocd(placed: AppTarget) -> bool:
     source = placed.dry_source
     is_elsewhere = source and urls.identity(source.repo_url) != urls.identity(placed.target.repo_url)
-    return bool(is_elsewhere) and not placed.app.problem and placed.app.context.argocd_version < (3, 5)
+    return bool(is_elsewhere) and not placed.app.definition_problem and not placed.app.context.rules.has_sync_repository
 
 
 def _check_names(target: Target) -> None:
@@ -152,7 +152,7 @@ class _DryBranches:
     """The branches that hydration reads."""
 
     def __init__(self, apps: Iterable[AppTarget], view: DryRepoView) -> None:
-        self._view, self._servers = view, view.session.service(Servers)
+        self._view, self._servers = view, view.servers
         sources = (source for placed in apps for source in placed.app.application.sources if is_git(source))
         self._read = {(source.repo_url, source.target_revision) for source in sources}
 

@@ -110,7 +110,7 @@ def _check_branch(plan: BranchPlan, blobs: Blobs) -> None:
     if plan.status == "pending" and plan.note is None:
         raise ValueError(f"branch {plan.branch} has no note")
     for commit in plan.commits:
-        if "\0" in commit.message or re.search(r"[<>\x00-\x1f]", commit.author_name + commit.author_email):
+        if commit.message.count("\0") or re.search(r"[<>\x00-\x1f]", commit.author_name + commit.author_email):
             raise ValueError(f"a commit on {plan.branch} has a malformed message or author")
         for edit in commit.edits:
             if not is_hydrated_file(edit.path) or (edit.path in ROOT_FILES and not edit.blob):

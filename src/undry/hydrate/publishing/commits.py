@@ -14,7 +14,7 @@ from undry.hydrate.remote.caller import DEFAULT_IDENTITY, CallerGit
 from undry.hydrate.remote.rejections import RejectedError, classify
 from undry.hydrate.remote.scratch import ScratchRepository
 from undry.model.problems import InputError
-from undry.sources.session import Session
+from undry.sources.workspace import Workspace
 
 _BATCH_BYTES = 8 << 20
 # Git's own notes trees gain a level of folders at about this size.
@@ -30,9 +30,11 @@ class Built(NamedTuple):
 
 
 class CommitBuilder:
-    def __init__(self, session: Session, scratch_repository: ScratchRepository, blobs: Blobs) -> None:
-        self._session, self._scratch_repository, self._blobs = session, scratch_repository, blobs
-        self._caller = session.service(CallerGit)
+    def __init__(
+        self, workspace: Workspace, caller: CallerGit, scratch_repository: ScratchRepository, blobs: Blobs
+    ) -> None:
+        self._workspace, self._scratch_repository, self._blobs = workspace, scratch_repository, blobs
+        self._caller = caller
         self._ref = f"refs/building/{uuid.uuid4().hex}".encode()
         # One time for all, so that two staging branches start their missing sync branch with the same commit.
         self._now = int(time.time())
@@ -119,7 +121,7 @@ class CommitBuilder:
         for role, (name, email) in (("AUTHOR", author), ("COMMITTER", self._caller.identity("committer") or author)):
             env |= {f"GIT_{role}_NAME": name, f"GIT_{role}_EMAIL": email}
         arguments = ["commit-tree", "-S", *(f"-p{parent}" for parent in parents), f"{unsigned}^{{tree}}"]
-        result = self._session.checkout.run(*arguments, stdin=commit.message.encode(), env=env, interactive=True)
+        result = self._workspace.checkout.run(*arguments, stdin=commit.message.encode(), env=env, interactive=True)
         if result.code:
             hint = "check user.signingKey and gpg.format, or turn commit.gpgSign off"
             raise InputError(f"git could not sign the commit: {result.complaint}", hint=hint)

@@ -12,16 +12,18 @@ from undry.hydrate.planning.guards import parse_manifest
 from undry.hydrate.remote.servers import Servers
 from undry.model.problems import UndryError
 from undry.sources.forge.promotions import ForgeChoice, Promotion
-from undry.sources.session import Session
+from undry.sources.services import Services
 
 
-def open_pull_requests(session: Session, plan: Plan, choice: ForgeChoice) -> Plan:
+def open_pull_requests(services: Services, servers: Servers, plan: Plan, choice: ForgeChoice) -> Plan:
     """Also for a branch that did not move this time, so that running again makes up for a request that failed."""
     branches = []
     for branch in plan.branches:
         try:
             is_staged = branch.status in ("pushed", "current") and branch.branch != branch.sync_branch
-            branches.append(replace(branch, pull_request=_open(session, branch, choice)) if is_staged else branch)
+            branches.append(
+                replace(branch, pull_request=_open(services, servers, branch, choice)) if is_staged else branch
+            )
         except UndryError as error:
             problem = replace(
                 error.problem, message=f"no pull request to {branch.sync_branch}: {error.problem.message}"
@@ -30,8 +32,7 @@ def open_pull_requests(session: Session, plan: Plan, choice: ForgeChoice) -> Pla
     return replace(plan, branches=tuple(branches))
 
 
-def _open(session: Session, plan: BranchPlan, choice: ForgeChoice) -> str:
-    servers = session.service(Servers)
+def _open(services: Services, servers: Servers, plan: BranchPlan, choice: ForgeChoice) -> str:
     server = servers.open(plan.repo_url)
     server.list_again()
     staged, live = Branch.fetch(server, plan.branch), Branch.fetch(server, plan.sync_branch)
@@ -39,11 +40,13 @@ def _open(session: Session, plan: BranchPlan, choice: ForgeChoice) -> str:
     changed = [path for path in paths if staged.blob(f"{path}/{MANIFEST}") != live.blob(f"{path}/{MANIFEST}")]
     if not changed or not staged.commit:
         return ""
-    request = Promotion(servers.writer or session, plan.repo_url, choice, plan.branch, plan.sync_branch)
+    request = Promotion(
+        services.http, servers.write or services.credentials, plan.repo_url, choice, plan.branch, plan.sync_branch
+    )
     apps = []
     for path in changed:
-        before, after = (parse_manifest(side.read(f"{path}/{MANIFEST}"), session) for side in (live, staged))
-        apps += compare_outputs({path: (before, after)}, session.secrets).apps
+        before, after = (parse_manifest(side.read(f"{path}/{MANIFEST}"), services) for side in (live, staged))
+        apps += compare_outputs({path: (before, after)}, services.secrets).apps
     opening = f"Hydrated from dry commit {staged.dry_sha}. Merge with a merge commit, so that the next one applies.\n\n"
     summary = format_markdown(Report(apps=apps), request.room - len(opening))
     return request.publish(f"Promote {staged.dry_sha[:7]} to {plan.sync_branch}", opening + summary)

@@ -15,21 +15,17 @@ from undry.hydrate.branch.notes import NOTES_REF
 from undry.hydrate.plan import BranchPlan, Commit, DryRef, Plan
 from undry.hydrate.publishing.commits import Built, CommitBuilder
 from undry.hydrate.remote.rejections import RejectedError
-from undry.hydrate.remote.servers import Listing, Server, Servers, back_off
+from undry.hydrate.remote.servers import Listing, Server, Servers
 from undry.model.problems import Problem, UndryError
 from undry.sources.git.revisions import HEADS, find_ref
-from undry.sources.session import Session
+from undry.sources.retry import back_off
+from undry.sources.workspace import Workspace
 
 _ATTEMPTS = {"race": 12, "network": 3, "unknown": 2}
 
 
-def push_plan(session: Session, plan: Plan, blobs: Blobs) -> Plan:
-    """Push each pending branch, and return the plan with the outcomes. One branch's failure stops no other.
-
-    The credentials are those of `Servers.writer`, or of `session` if that is not set.
-    """
-    servers = session.service(Servers)
-    servers.writer = servers.writer or session
+def push_plan(workspace: Workspace, servers: Servers, plan: Plan, blobs: Blobs) -> Plan:
+    """Push each pending branch, and return the plan with the outcomes. One branch's failure stops no other."""
     outcomes = list(plan.branches)
     by_server: dict[Server, dict[int, BranchPlan]] = {}
     for number, branch in enumerate(plan.branches):
@@ -39,7 +35,7 @@ def push_plan(session: Session, plan: Plan, blobs: Blobs) -> Plan:
             except UndryError as error:
                 outcomes[number] = branch.ended("failed", error.problem)
     for server, branches in by_server.items():
-        for number, outcome in _Pusher(session, server, blobs).push(branches):
+        for number, outcome in _Pusher(workspace, servers, server, blobs).push(branches):
             outcomes[number] = outcome
     return replace(plan, branches=tuple(outcomes))
 
@@ -56,9 +52,9 @@ def stale_reason(ref: DryRef, listing: Listing) -> Problem | None:
 
 
 class _Pusher:
-    def __init__(self, session: Session, server: Server, blobs: Blobs) -> None:
-        self._session, self._server = session, server
-        self._builder = CommitBuilder(session, server.scratch_repository, blobs)
+    def __init__(self, workspace: Workspace, servers: Servers, server: Server, blobs: Blobs) -> None:
+        self._servers, self._server = servers, server
+        self._builder = CommitBuilder(workspace, servers.caller, server.scratch_repository, blobs)
         self._built: dict[int, Built] = {}
 
     def push(self, branches: dict[int, BranchPlan]) -> Iterator[tuple[int, BranchPlan]]:
@@ -131,7 +127,7 @@ class _Pusher:
 
     def _dry_listing(self, ref: DryRef, known: dict[Server, Listing | UndryError]) -> Listing | UndryError:
         try:
-            server = self._session.service(Servers).open(ref.repo_url)
+            server = self._servers.open(ref.repo_url)
         except UndryError as error:
             return error
         if server not in known:

@@ -11,19 +11,18 @@ from undry.hydrate.plan import BranchPlan, Plan
 from undry.hydrate.remote.servers import Server, Servers
 from undry.model.problems import InputError, UndryError
 from undry.sources.git.revisions import HEADS
-from undry.sources.session import Session
 
 # What a forge puts into a new repository.
 _STARTER_FILES = {"README.md", "LICENSE", ".gitignore", ".gitattributes", "CODEOWNERS"}
 
 
-def validate_bundle(session: Session, plan: Plan, allowed: Sequence[str] = ()) -> Plan:
+def validate_bundle(servers: Servers, plan: Plan, allowed: Sequence[str] = ()) -> Plan:
     """Fail each branch that the bundle may not write to. If `allowed` has globs, only those branches pass."""
     branches = []
     for branch in plan.branches:
         try:
             if branch.status in ("pending", "current"):
-                _validate(session.service(Servers), branch, allowed)
+                _validate(servers, branch, allowed)
             branches.append(branch)
         except UndryError as error:
             branches.append(branch.ended("failed", error.problem))

@@ -3,7 +3,7 @@
 import os
 import re
 
-from undry.sources.session import Session
+from undry.sources.git.repository import Repository
 
 _TRANSPORT = re.compile(r"(credential|http|url|ssh|protocol)\.|core\.(sshcommand|askpass|gitproxy)$")
 _AUTHORIZING = re.compile(r"credential\.|http\..*extraheader$")
@@ -11,10 +11,10 @@ DEFAULT_IDENTITY = ("Argo CD", "argo-cd@example.com")
 
 
 class CallerGit:
-    """The checkout's git configuration. Get it with `session.service(CallerGit)`."""
+    """The checkout's git configuration."""
 
-    def __init__(self, session: Session) -> None:
-        fields = os.fsdecode(session.checkout.run("config", "--list", "--null", "--show-scope").stdout).split("\0")
+    def __init__(self, checkout: Repository) -> None:
+        fields = os.fsdecode(checkout.run("config", "--list", "--null", "--show-scope").stdout).split("\0")
         entries = zip(fields[0::2], fields[1::2], strict=False)
         parts = ((scope, *item.partition("\n")) for scope, item in entries)
         # A key with no value at all means true.

@@ -17,7 +17,7 @@ from undry.sources.git.repository import Repository
 from undry.sources.git.revisions import FULL_SHA, HEADS
 from undry.sources.memo import Memo
 from undry.sources.repo_view import RepoView, Snapshot
-from undry.sources.session import Session
+from undry.sources.services import Services
 from undry.sources.tree import Tree
 
 # As a key of `fixed`, for a branch whose index cannot say which revisions were read.
@@ -29,55 +29,63 @@ class DryRepoView(RepoView):
     """A view on a server's refs, which remembers each revision that it resolved."""
 
     def __init__(
-        self, session: Session, server: Server, commit: str, branch: str, fixed: Mapping[str, str] | None = None
+        self,
+        services: Services,
+        servers: Servers,
+        repository: "DryRepository",
+        commit: str,
+        branch: str,
+        fixed: Mapping[str, str] | None = None,
     ) -> None:
         """`fixed` gives commits for revisions, by `ref_key`, in place of what they mean now."""
+        server, self._dry_repository = repository.server, repository
         self.server, self.branch, self._fixed = server, branch, fixed or {}
         self.resolved: dict[str, DryRef] = {}
         self.own_trees: set[str] = set()
         self.related_remotes: Memo[bool] = Memo()
-        self._servers = session.service(Servers)
+        self.servers = servers
         refs = dict(server.listing.refs)
         if branch:
             refs[HEADS + branch] = commit
         if branch and branch == server.listing.default_branch:
             refs["HEAD"] = commit
-        repository = session.service(_DryRepositories).of(server)
-        super().__init__(session, repository, commit, refs=refs, own_urls=[server.url] if server.url else [])
+        super().__init__(services, repository, commit, refs=refs, own_urls=[server.url] if server.url else [])
         if server.is_own:
-            self._servers.call_own(self.config.urls)
+            self.servers.call_own(self.config.urls)
 
     @classmethod
-    def current(cls, session: Session, branch: str = "", url: str = "", *, may_be_empty: bool = False) -> Self:
+    def current(
+        cls, services: Services, servers: Servers, branch: str = "", url: str = "", *, may_be_empty: bool = False
+    ) -> Self:
         """The tip of `branch`, by default the default branch, of `url`, by default the checkout's remote.
 
         With `--rev`, that commit stands in for the tip, and the push is refused unless it is the tip.
         `may_be_empty` lets Applications that are given as files be hydrated from outside any repository.
         """
-        server = session.service(Servers).open(url)
-        listing = server.listing
+        server = servers.open(url)
+        listing, repository = server.listing, DryRepository(services, server)
         if may_be_empty and not (branch or server.url or listing.refs):
             empty = server.scratch_repository.git("hash-object", "-w", "-t", "commit", "--stdin", stdin=_EMPTY_COMMIT)
-            return cls(session, server, empty, "")
+            return cls(services, servers, repository, empty, "")
         branch = branch.removeprefix(HEADS) or listing.default_branch
         if not (commit := listing.tip(branch)):
             known = [name.removeprefix(HEADS) for name in listing.refs if name.startswith(HEADS)]
             hint = did_you_mean(branch, known) or "push the dry branch first, or name another with --from BRANCH"
             raise InputError(f"{server.name} has no " + (f"branch {branch!r}" if branch else "commits"), hint=hint)
-        if rev := session.options.rev:
-            commit = session.service(_DryRepositories).of(server).commit(rev) or listing.tip(rev)
+        if rev := services.options.rev:
+            commit = repository.commit(rev) or listing.tip(rev)
             if not commit:
                 raise InputError(f"revision {rev!r} not found", hint="check the spelling, or fetch it")
-        return cls(session, server, commit, branch)
+        return cls(services, servers, repository, commit, branch)
 
     def at(self, basis: Basis) -> "DryRepoView":
         """The same repository as an earlier hydration saw it."""
-        return DryRepoView(self.session, self.server, basis.commit, "", basis.refs)
+        return DryRepoView(self.services, self.servers, self._dry_repository, basis.commit, "", basis.refs)
 
     def is_own(self, url: str) -> bool:
         # The checkout's other remotes, such as the upstream of a fork, have refs of their own.
         if self.server.is_own:
-            return bool(url) and self._servers.is_own(url)
+            return bool(url) and self.servers.is_own(url)
         return urls.identity(url) == urls.identity(self.server.url)
 
     def snapshot(self, url: str, revision: str, tag_prefix: str = "") -> Snapshot:
@@ -113,13 +121,14 @@ def read_commit(repository: Repository, url: str, sha: str) -> DryCommit:
     return DryCommit(urls.without_password(url), sha, author, seconds, message, trailers)
 
 
-class _DryRepository(Repository):
+class DryRepository(Repository):
     """The checkout's objects, plus those that it lacks, which are fetched when asked for."""
 
-    def __init__(self, session: Session, server: Server) -> None:
-        home = session.checkout if server.is_own and (server.url or server.listing.refs) else server.scratch_repository
-        super().__init__(home.git_dir, home.work_tree, session.scratch, session.limits)
-        self._server = server
+    def __init__(self, services: Services, server: Server) -> None:
+        home = services.checkout if server.is_own and (server.url or server.listing.refs) else server.scratch_repository
+        super().__init__(home.git_dir, home.work_tree, services.scratch, services.limits)
+        self.server = server
+        services.cleanup.callback(self.close)
         # A partial clone would fetch into the checkout, one file at a time.
         is_partial = any((home.git_dir / "objects/pack").glob("*.promisor"))
         extra = {"GIT_ALTERNATE_OBJECT_DIRECTORIES": '"' + str(server.scratch_repository.object_folder) + '"'}
@@ -134,30 +143,15 @@ class _DryRepository(Repository):
 
     def commit(self, revision: str) -> str | None:
         found = super().commit(revision)
-        if found or not self._server.is_reachable or not re.fullmatch("[0-9a-fA-F]{7,40}", revision):
+        if found or not self.server.is_reachable or not re.fullmatch("[0-9a-fA-F]{7,40}", revision):
             return found
         if FULL_SHA.fullmatch(revision):
             self._require(revision)
         else:
             # An abbreviated id can only be found in the whole history.
-            self._server.fetch(self._server.listing.refs.values(), history=True)
+            self.server.fetch(self.server.listing.refs.values(), history=True)
         return super().commit(revision)
 
     def _require(self, commit: str) -> None:
         if not read_object(self, commit):
-            self._server.fetch([commit])
-
-
-class _DryRepositories:
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._opened: dict[Server, _DryRepository] = {}
-
-    def of(self, server: Server) -> _DryRepository:
-        if server not in self._opened:
-            self._opened[server] = _DryRepository(self._session, server)
-        return self._opened[server]
-
-    def close(self) -> None:
-        for repository in self._opened.values():
-            repository.close()
+            self.server.fetch([commit])

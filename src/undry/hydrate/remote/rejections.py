@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from undry.model.problems import Problem, UndryError
+from undry.model.problems import Code, Problem, UndryError
 
 Reason = Literal["race", "credentials", "protected", "hook", "disk", "atomic", "name", "missing", "network", "unknown"]
 
@@ -23,7 +23,7 @@ class Rejection(msgspec.Struct, frozen=True):
 class RejectedError(UndryError):
     def __init__(self, rejection: Rejection) -> None:
         self.rejection, self.temporary = rejection, rejection.problem.temporary
-        super().__init__(rejection.problem.message, hint=rejection.problem.hint)
+        super().__init__(rejection.problem.message, hint=rejection.problem.hint, code=rejection.problem.code)
 
 
 class _Rule(msgspec.Struct, frozen=True):
@@ -114,4 +114,6 @@ def classify(what: str, output: str) -> Rejection:
     rule = next((rule for rule in _RULES if re.search(rule.pattern, output, re.IGNORECASE)), _UNKNOWN)
     lines = [" ".join(line.split()) for line in output.splitlines() if line.strip() and not _NOISE.match(line)]
     words = "".join(f"\n    {line[:300]}" for line in lines[-12:])
-    return Rejection(rule.reason, Problem(f"{what} failed: {rule.message}{words}", None, rule.hint, rule.temporary))
+    code = Code.MISSING_CREDENTIALS if rule.reason == "credentials" else Code.OTHER
+    problem = Problem(f"{what} failed: {rule.message}{words}", None, rule.hint, rule.temporary, code)
+    return Rejection(rule.reason, problem)

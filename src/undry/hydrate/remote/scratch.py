@@ -7,7 +7,7 @@ from pathlib import Path
 
 from undry.model.problems import MissingInputError, TemporaryError
 from undry.sources.git.repository import Repository
-from undry.sources.session import Session
+from undry.sources.workspace import Workspace
 
 # Nothing here outlives the run, so nothing needs to be durable or small.
 _CONFIG = """\
@@ -28,16 +28,17 @@ _CONFIG = """\
 
 
 class ScratchRepository(Repository):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         try:
-            folder = Path(tempfile.mkdtemp(prefix="scratch_repository-", dir=session.scratch))
+            folder = Path(tempfile.mkdtemp(prefix="repository-", dir=workspace.scratch))
             for name in ("objects/info", "objects/pack", "refs"):
                 (folder / name).mkdir(parents=True)
             (folder / "HEAD").write_text("ref: refs/heads/unborn\n")
             (folder / "config").write_text(_CONFIG)
         except OSError as error:
             raise _no_room(error) from error
-        super().__init__(folder, None, session.scratch, session.limits)
+        super().__init__(folder, None, workspace.scratch, workspace.limits)
+        workspace.cleanup.callback(self.close)
         self.object_folder = folder / "objects"
         # Two fetches at once would contend for the list of shallow commits.
         self.fetching = threading.Lock()

@@ -11,10 +11,11 @@ from undry.model.config.check import CheckConfig
 from undry.model.config.diff import DiffConfig
 from undry.model.config.generators import GeneratorsConfig
 from undry.model.config.hydrate import HydrateConfig
+from undry.model.fields import format_path
 from undry.model.limits import LimitError
 from undry.model.problems import InputError, Origin
 from undry.model.resources.application import DEFAULT_INSTANCE
-from undry.model.typed import FieldError, convert, format_path, unknown_fields
+from undry.model.typed import FieldError, convert, unknown_fields
 
 CONFIG_FILE = "undry.yaml"
 CONFIG_VERSION = 1

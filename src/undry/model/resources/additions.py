@@ -5,9 +5,10 @@ from typing import Any, Literal, TypeVar
 
 from msgspec import UNSET
 
+from undry.model.fields import format_path
 from undry.model.objects import OUR_GROUP, Object, group_kind
 from undry.model.resources.source import Fields
-from undry.model.typed import FieldError, FieldPath, convert, format_path, unknown_fields
+from undry.model.typed import FieldError, FieldPath, convert, unknown_fields
 
 T = TypeVar("T")
 

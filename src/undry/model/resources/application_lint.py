@@ -2,9 +2,10 @@
 
 import re
 
+from undry.model.fields import format_path
 from undry.model.objects import Object
 from undry.model.resources.application import Application, Spec
-from undry.model.typed import FieldError, format_path, unknown_fields
+from undry.model.typed import FieldError, unknown_fields
 
 _TOP_FIELDS = {"apiVersion", "kind", "metadata", "spec", "status", "operation"}
 _NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?")

@@ -7,13 +7,14 @@ from msgspec.structs import replace
 
 from undry.golang.glob import GlobError, gobwas_match, path_match
 from undry.golang.yaml.reader import YamlError, load
+from undry.model.fields import format_path
 from undry.model.objects import ARGO_GROUP, Object, Resource, group_kind, is_secret, merge_patch, strings_at, text_at
 from undry.model.problems import InputError, Origin, did_you_mean
 from undry.model.resources.application import Destination, Metadata
 from undry.model.resources.cluster import SECRET_TYPE_LABEL, Cluster, secret_fields
 from undry.model.resources.git_url import normalize_git_url
 from undry.model.resources.source import Fields
-from undry.model.typed import convert, format_path, unknown_fields
+from undry.model.typed import convert, unknown_fields
 
 SPEC_ANNOTATION = "undry.dev/spec"
 

@@ -1,11 +1,11 @@
 """Plain folders of manifests and Jsonnet (`findManifests`)."""
 
-import codecs
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from undry.golang.glob import GlobError, gobwas_match
+from undry.golang.text import as_utf8
 from undry.model.limits import LimitError
 from undry.model.problems import InputError, Problem
 from undry.model.resources.source import Directory
@@ -30,7 +30,7 @@ def plan(request: Request) -> Plan:
             closure.add(real)
             files[path] = entry
             real_paths.append(real)
-    programs = [path for path in files if path.endswith(".jsonnet") and _SKIP_MARKER not in _text(files[path])]
+    programs = [path for path in files if path.endswith(".jsonnet") and _SKIP_MARKER not in as_utf8(files[path].read())]
     jsonnet = JsonnetFiles(request, options.jsonnet, programs, closure)
     folder = _Folder(request, files, jsonnet)
     invocation = [[ascii(path) for path in files], jsonnet.invocation]
@@ -77,13 +77,13 @@ class _Folder:
 
     def run(self) -> Rendered:
         rendered, size = Rendered(), 0
-        limit = self.request.context.session.limits.directory_bytes
+        limit = self.request.context.services.limits.directory_bytes
         evaluated = self.jsonnet.evaluate()
         for path, entry in self.files.items():
             if path.endswith(".jsonnet"):
                 rendered.objects += evaluated.get(path, [])
                 rendered.origins += [self.request.origin(path)] * len(evaluated.get(path, []))
-            elif _SKIP_MARKER not in (text := _text(entry)):
+            elif _SKIP_MARKER not in (text := as_utf8(entry.read())):
                 if (size := size + len(text)) > limit:
                     raise LimitError("the combined size of the manifests", "directory_bytes", limit)
                 self._read(path, text, rendered)
@@ -102,19 +102,19 @@ class _Folder:
         return Commands((), tuple(script.lines))
 
     def _holds_objects(self, path: str, entry: Entry) -> bool:
-        if path not in self.has_objects and _SKIP_MARKER not in (text := _text(entry)):
+        if path not in self.has_objects and _SKIP_MARKER not in (text := as_utf8(entry.read())):
             self._read(path, text, Rendered())
         return self.has_objects.get(path, False)
 
     def _read(self, path: str, text: bytes, rendered: Rendered) -> None:
         request, count = self.request, len(rendered.objects)
-        session = request.context.session
+        services = request.context.services
         if not text.isascii() and (repaired := text.decode(errors="replace").encode()) != text:
             message = f"{path} is not UTF-8; as in Argo CD, each bad byte becomes U+FFFD"
             rendered.warnings.append(Problem(message, request.origin(path), "save it as UTF-8"))
             text = repaired
         try:
-            for document in (parse_json_manifest if path.endswith(".json") else iter_manifests)(text, session):
+            for document in (parse_json_manifest if path.endswith(".json") else iter_manifests)(text, services):
                 rendered.objects.append(document.value)
                 rendered.origins.append(request.origin(path, document.line))
         except ManifestError as error:
@@ -126,10 +126,3 @@ class _Folder:
             if b"kind" in text and b"apiVersion" in text:
                 rendered.warnings.append(Problem(f"{path} is ignored, as in Argo CD: {cause}", at, "correct the file"))
         self.has_objects[path] = len(rendered.objects) > count
-
-
-def _text(entry: Entry) -> bytes:
-    text = entry.read()
-    if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return text.decode("utf-16", errors="replace").encode()
-    return text.removeprefix(codecs.BOM_UTF8)

@@ -10,14 +10,14 @@ from undry.golang.numbers import as_unstructured
 from undry.golang.yaml.reader import Document
 from undry.model.limits import LimitError
 from undry.render.manifests import ManifestError
-from undry.sources.session import Session
+from undry.sources.workspace import Workspace
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def parse_json_manifest(text: bytes, session: Session) -> Iterator[Document]:
+def parse_json_manifest(text: bytes, workspace: Workspace) -> Iterator[Document]:
     """A `.json` file holds one object. Argo CD passes on one that has no kind."""
-    value, rest = decode_json(text.decode(errors="replace"), session)
+    value, rest = decode_json(text.decode(errors="replace"), workspace)
     if not isinstance(value, dict):
         raise ManifestError("the file does not hold a JSON object", 1)
     if rest.strip()[:1] not in ("", "]", "}"):
@@ -25,9 +25,9 @@ def parse_json_manifest(text: bytes, session: Session) -> Iterator[Document]:
     yield Document(value, 1)
 
 
-def decode_json(text: str, session: Session) -> tuple[Any, str]:
+def decode_json(text: str, workspace: Workspace) -> tuple[Any, str]:
     """The first value and the text after it."""
-    limit = session.limits.yaml_depth
+    limit = workspace.limits.yaml_depth
 
     def checked(value: Any, depth: int) -> Any:
         if depth > limit:

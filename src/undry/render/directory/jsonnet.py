@@ -48,12 +48,12 @@ class JsonnetFiles:
     def evaluate(self) -> dict[str, list[Object]]:
         if not self.paths:
             return {}
-        session = self._request.context.session
+        services = self._request.context.services
         job = json.dumps({"search": self._search, "files": self._variables}).encode()
         worker = [sys.executable, "-P", str(Path(__file__).with_name("jsonnet_worker.py"))]
         with sandbox(self._closure) as root:
-            env = {**session.service(tool_environment), "PYTHONPATH": ":".join(filter(posixpath.isabs, sys.path))}
-            result = process.run(worker, cwd=root, env=env, stdin=job, limits=session.limits)
+            env = {**tool_environment(services), "PYTHONPATH": ":".join(filter(posixpath.isabs, sys.path))}
+            result = process.run(worker, cwd=root, env=env, stdin=job, limits=services.limits)
         if result.code:
             raise InputError(result.complaint, hint="correct the Jsonnet, or its libs and variables")
         return {path: self._objects(path, text) for path, text in json.loads(result.stdout).items()}
@@ -94,7 +94,7 @@ class JsonnetFiles:
                     break
 
     def _objects(self, path: str, text: str) -> list[Object]:
-        value = decode_json(text, self._request.context.session)[0]
+        value = decode_json(text, self._request.context.services)[0]
         objects: list[Any] = [item for item in (value if isinstance(value, list) else [value]) if item is not None]
         for complaint in filter(None, map(why_no_object, objects)):
             message = f"failed to unmarshal generated json {path!r}: {complaint}"

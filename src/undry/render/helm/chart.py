@@ -15,8 +15,6 @@ from undry.render.helm.dependencies import Dependencies
 from undry.render.helm.schemas import forbidden_schema
 from undry.render.plan import Request
 from undry.render.sandbox.closure import Closure
-from undry.sources.memo import Memo
-from undry.sources.session import Session
 from undry.sources.tools.finder import Tool
 from undry.sources.tree import Entry, Tree, join
 from undry.sources.web.archives import DAMAGED, members
@@ -24,7 +22,7 @@ from undry.sources.web.archives import DAMAGED, members
 
 class Chart:
     def __init__(self, request: Request) -> None:
-        self.session, self.folder = request.context.session, request.folder
+        self.files, self.folder = request.files, request.folder
         self.closure: Closure = request.closure()
         self.closure.add(self.folder)
         tree = request.snapshot.tree
@@ -36,7 +34,7 @@ class Chart:
         # Argo CD builds dependencies only when Helm misses one, so vendored charts of any version win.
         self.dependencies: Dependencies | None = None
         self.pins: set[PinId] = set()
-        if names and names - _vendored_names(tree, self.folder, self.session.limits):
+        if names and names - _vendored_names(tree, self.folder, self.files.workspace.limits):
             file = "requirements.yaml" if required else "Chart.yaml"
             with request.context.view.pins.watching(self.pins):
                 self.dependencies = Dependencies(request, self.closure, file)
@@ -47,11 +45,10 @@ class Chart:
 
     def prepared(self, helm: Tool) -> Path:
         """The chart's folder on disk. Helm only reads it, so renders share it."""
-        folders = self.session.service(_prepared_charts)
-        return folders.get((self.folder, self.closure.ids(), helm), lambda: self._prepare(helm))
+        return self.files.once(("prepared chart", self.folder, self.closure.ids(), helm), lambda: self._prepare(helm))
 
     def _prepare(self, helm: Tool) -> Path:
-        root = Path(tempfile.mkdtemp(prefix="copy-", dir=self.session.scratch))
+        root = Path(tempfile.mkdtemp(prefix="copy-", dir=self.files.workspace.scratch))
         self.closure.export(root)
         if self.dependencies:
             self.dependencies.build(root, helm)
@@ -59,19 +56,11 @@ class Chart:
 
 
 def find_chart(request: Request) -> Chart:
-    charts = request.context.session.service(_charts)
     view = request.context.view
-    chart = charts.get((view, request.snapshot.tree.id, request.folder, request.is_own), lambda: Chart(request))
+    key = "chart", view, request.snapshot.tree.id, request.folder, request.is_own
+    chart = request.files.once(key, lambda: Chart(request))
     view.pins.note(chart.pins)
     return chart
-
-
-def _charts(session: Session) -> Memo[Chart]:
-    return Memo()
-
-
-def _prepared_charts(session: Session) -> Memo[Path]:
-    return Memo()
 
 
 def _read(tree: Tree, path: str) -> Any:

@@ -7,7 +7,7 @@ import msgspec
 
 from undry.golang.yaml.reader import YamlError, load
 from undry.model.objects import dig, text_at
-from undry.model.problems import InputError, MissingInputError
+from undry.model.problems import Code, InputError, MissingInputError
 from undry.model.resources.chart import Dependency, lock_digests, parse_dependencies
 from undry.render.plan import Request
 from undry.render.sandbox.closure import Closure
@@ -68,7 +68,7 @@ class Dependencies:
         reduced = {"apiVersion": "v2", "name": "parent", "version": "1.0.0", "dependencies": self._local}
         (chart / "Chart.yaml").write_bytes(msgspec.json.encode(reduced))
         hint = f"correct the dependencies in {self._file}; if there is a lock, {_RENEW}"
-        run_tool(self._closure.session, helm, ["dependency", "build", "--skip-refresh"], chart, hint=hint)
+        run_tool(self._closure.workspace, helm, ["dependency", "build", "--skip-refresh"], chart, hint=hint)
         for path, hidden in aside.items():
             path.unlink(missing_ok=True)
             if hidden.exists():
@@ -89,13 +89,17 @@ class Dependencies:
         if not written.startswith(("@", "alias:")):
             message = f"the repository {written!r} of the dependency {dependency.name!r} is not a URL"
             raise InputError(message, at=self._at, hint="start it with https://, oci://, file:// or @")
-        from undry.sources.auth.credentials import Credentials
 
         name = written.removeprefix("@").removeprefix("alias:")
-        url = self._closure.session.service(Credentials).chart_repository_named(name) or self._url_in_git(name)
+        url = self._request.context.services.credentials.chart_repository_named(name) or self._url_in_git(name)
         if not url:
             hint = f"run `helm repo add {name} URL`, or pass its repository Secret with --repo-creds FILE"
-            raise MissingInputError(f"the chart repository named {name!r} is not known", at=self._at, hint=hint)
+            raise MissingInputError(
+                f"the chart repository named {name!r} is not known",
+                at=self._at,
+                hint=hint,
+                code=Code.MISSING_CREDENTIALS,
+            )
         return msgspec.structs.replace(dependency, repository=url)
 
     def _url_in_git(self, name: str) -> str:

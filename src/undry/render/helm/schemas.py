@@ -5,13 +5,14 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 from urllib.parse import urljoin
 
 from undry.model.limits import Limits
 from undry.model.problems import InputError
 from undry.render.sandbox.closure import Closure
-from undry.sources.session import Session
+from undry.sources.tree import Entry
 from undry.sources.web.archives import DAMAGED, members
 from undry.sources.web.urls import public_url
 
@@ -24,26 +25,24 @@ _MAX_DEPTH = 8
 
 def forbidden_schema(closure: Closure) -> str:
     """A URL that the charts' schemas refer to, but --offline or --allow-repo rules out. Raises for a local file."""
-    session, found = closure.session, ""
-    known = session.service(_references)
+    workspace, found = closure.workspace, ""
     for path, entry in closure.files():
         if not path.endswith((_SCHEMA_FILE, ".tgz")):
             continue
-        if (key := (entry.id, path.endswith(".tgz"))) not in known:
-            known[key] = sorted(set(_in_file(path, entry.read(), session.limits)))
-        for url in known[key]:
+        key = "schema references", entry.id, path.endswith(".tgz")
+        for url in closure.known.once(key, partial(_references, path, entry, workspace.limits)):
             if _is_file(url):
                 raise InputError(f"a schema in {path} refers to the file {url}", hint="put its content in the schema")
             try:
-                session.require_allowed(url)
-                found = found or (url if session.options.offline else "")
+                workspace.require_allowed(url)
+                found = found or (url if workspace.options.offline else "")
             except InputError:
                 found = found or url
     return public_url(found)
 
 
-def _references(session: Session) -> dict[tuple[str, bool], list[str]]:
-    return {}
+def _references(path: str, entry: Entry, limits: Limits) -> list[str]:
+    return sorted(set(_in_file(path, entry.read(), limits)))
 
 
 def _in_file(path: str, content: bytes, limits: Limits, depth: int = 0) -> Iterator[str]:

@@ -16,11 +16,9 @@ from undry.render.manifests import parse_output
 from undry.render.plan import Commands, Plan, Rendered, Request
 from undry.render.sandbox import mentions
 from undry.render.sandbox.closure import Closure
-from undry.render.sandbox.line_ends import LineEnds
+from undry.render.sandbox.files import Files
 from undry.render.sandbox.run import run_tool
 from undry.render.scripts import Script, as_logged, here_document
-from undry.sources.memo import Memo
-from undry.sources.session import Session
 from undry.sources.tools.finder import Tool
 from undry.sources.tree import Tree, join
 from undry.sources.web.urls import public_url
@@ -31,7 +29,7 @@ _UNESCAPED_COMMA = re.compile(r"(?<!\\),")
 
 def plan(request: Request) -> Plan:
     helm = request.source.helm or Helm()
-    if helm.version not in (("", "v3", "v4") if request.context.argocd_version >= (3, 5) else ("", "v3")):
+    if helm.version not in request.context.rules.helm_versions:
         raise request.error(f"helm version {helm.version!r} is not supported", "helm", "version", hint="remove it")
     template = _Template(
         request,
@@ -46,7 +44,7 @@ def plan(request: Request) -> Plan:
     inputs = [template.chart.closure]
     for file in (*template.file_parameters.values(), *template.files):
         if file.entry:
-            inputs.append(Closure(request.context.session, Tree(file.entry)))
+            inputs.append(Closure(request.files, Tree(file.entry)))
             inputs[-1].entries[""] = file.entry
     unknown = request.wants_capabilities and not (request.capabilities.kube_version or helm.kube_version)
     if unknown and template.chart.closure.mentions() & mentions.CAPABILITIES:
@@ -83,16 +81,18 @@ class _Template:
         return args + self.closing
 
     def run(self) -> Rendered:
-        session = self.request.context.session
+        services = self.request.context.services
         args = [
             "template",
             ".",
-            *self.arguments(lambda file: str(_on_disk(session, file)), "-"),
+            *self.arguments(lambda file: str(_on_disk(self.request.files, file)), "-"),
             *self.offline_switches,
         ]
         hint = "correct the chart or its values; -v shows the exact command"
-        text = run_tool(session, self.tool, args, self.chart.prepared(self.tool), stdin=self.inline.encode(), hint=hint)
-        documents, lines = parse_output("helm", text, session), text.split(b"\n")
+        text = run_tool(
+            services, self.tool, args, self.chart.prepared(self.tool), stdin=self.inline.encode(), hint=hint
+        )
+        documents, lines = parse_output("helm", text, services), text.split(b"\n")
         origins = [self.request.origin(self._template_before(lines, document.line)) for document in documents]
         return Rendered([document.value for document in documents], origins)
 
@@ -156,7 +156,7 @@ def _file_parameters(request: Request, helm: Helm) -> dict[str, ValueFile]:
         file = locate(request, path, "fileParameters", index)
         entry = require_file(request, file, path, "fileParameters", index)
         if file.snapshot:
-            entry = request.context.session.service(LineEnds).checked_out(file.snapshot.tree, file.path, entry)
+            entry = request.files.line_ends.checked_out(file.snapshot.tree, file.path, entry)
         files[name] = file._replace(entry=entry)
     return files
 
@@ -183,7 +183,7 @@ def _escape_commas(value: str) -> str:
     return value if value.startswith("{") and value.endswith("}") else _UNESCAPED_COMMA.sub(r"\\,", value)
 
 
-def _on_disk(session: Session, file: ValueFile) -> Path:
+def _on_disk(files: Files, file: ValueFile) -> Path:
     """Under its own name, so that Helm's errors name it."""
 
     def write() -> Path:
@@ -191,13 +191,9 @@ def _on_disk(session: Session, file: ValueFile) -> Path:
         digest = hashlib.sha256(file.entry.id.encode(errors="replace")).hexdigest()[:24]
         # Helm splits and unescapes a path, which could then be another's.
         name = re.sub(r'[,"=\\\n]', "_", file.path) if file.snapshot else "downloaded-values.yaml"
-        path = session.scratch / f"copy-{digest}" / name
+        path = files.workspace.scratch / f"copy-{digest}" / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(file.entry.read())
         return path
 
-    return session.service(_value_files).get((file.entry and file.entry.id, file.snapshot and file.path), write)
-
-
-def _value_files(session: Session) -> Memo[Path]:
-    return Memo()
+    return files.once(("values file", file.entry and file.entry.id, file.snapshot and file.path), write)

@@ -114,7 +114,7 @@ def _referenced(
         raise request.error(f"{name} refers to a chart, which a ref cannot", "helm", *fields, hint="refer to git")
     # Argo CD resolves a ref without its tagPrefix.
     snapshot = request.context.view.snapshot(source.repo_url, source.target_revision)
-    require_contained_links(request.context.session, snapshot.tree)
+    require_contained_links(request.files, snapshot.tree)
     same_url = normalize_git_url(source.repo_url)
     if same_url == normalize_git_url(request.source.repo_url) and snapshot.revision != request.snapshot.revision:
         raise _different_revisions(name, request.source, source)

@@ -67,7 +67,7 @@ class _Build:
     flags: list[str]
 
     def run(self) -> Rendered:
-        request, session = self.request, self.request.context.session
+        request, services = self.request, self.request.context.services
         with sandbox(self.inputs.closure) as root:
             folder = root / request.folder
             folder.mkdir(parents=True, exist_ok=True)
@@ -77,10 +77,10 @@ class _Build:
                     _append_patches(folder / self._file_name, with_local_paths(edit, copies)["patches"])
                 else:
                     args = [copies.get(word, word) for word in edit] if edit[1:3] == ["add", "component"] else edit
-                    run_tool(session, self.tool, args, folder, hint="correct the Application's kustomize options")
+                    run_tool(services, self.tool, args, folder, hint="correct the Application's kustomize options")
             args = ["build", str(folder), *self.flags, *(["--helm-command", str(self.helm.path)] if self.helm else [])]
-            text = run_tool(session, self.tool, args, root, env=request.env, hint=self._hint)
-        objects = [document.value for document in parse_output("kustomize", text, session)]
+            text = run_tool(services, self.tool, args, root, env=request.env, hint=self._hint)
+        objects = [document.value for document in parse_output("kustomize", text, services)]
         if self.inputs.urls:
             objects = [with_remote_origins(obj, self.inputs.urls) for obj in objects]
         return Rendered(objects, [request.origin(join(request.folder, self._file_name))] * len(objects))
@@ -132,7 +132,7 @@ def _inputs(request: Request, options: Kustomize) -> KustomizeInputs:
         added = Kustomization({"components": named, "patches": kustomize_edits.patches(options)})
         inputs.add_kustomization(added, request.folder, "")
     if inputs.opaque_plugins:
-        if not request.context.session.options.allow_exec:
+        if not request.context.services.options.allow_exec:
             message = f"the Kustomize plugin {inputs.opaque_plugins[0]} can run code from the repository"
             raise MissingInputError(message, hint="pass --allow-exec if you trust this revision")
         inputs.closure.add("")

@@ -11,10 +11,10 @@ from undry.model.problems import InputError, MissingInputError, Origin
 from undry.render.kustomize.kustomization import (
     KUSTOMIZATION_FILES,
     Kustomization,
-    Kustomizations,
     is_inline,
     is_remote,
     kustomization_names,
+    kustomizations,
 )
 from undry.render.kustomize.remotes import FOLDER, Clone, copy_name, fetch_remote, with_local_paths
 from undry.render.manifests import list_items, yaml_limit_error
@@ -31,7 +31,7 @@ class KustomizeInputs:
     def __init__(self, request: Request, tree: Tree | None = None, through: tuple[str, ...] = ()) -> None:
         """`tree` is that of a remote base, and `through` the URLs that led to it."""
         self.request, self._through = request, through
-        self.closure = Closure(request.context.session, tree) if tree else request.closure()
+        self.closure = Closure(request.files, tree) if tree else request.closure()
         # By the file that names them (none for the Application): URLs, and the paths that stand in for them.
         self.copies: dict[str, dict[str, str]] = {}
         # Every URL on the way, by the name of its copy.
@@ -55,17 +55,17 @@ class KustomizeInputs:
             if not entry or not entry.is_file:
                 continue
             self.manifests.append(path)
-            kustomization = self.closure.session.service(Kustomizations).read(entry)
+            kustomization = kustomizations(self.closure.known).read(entry)
             if isinstance(kustomization, YamlError):
                 at = self._origin(path, kustomization.line)
                 if isinstance(kustomization, YamlLimitError):
-                    raise yaml_limit_error(kustomization, self.closure.session, at)
+                    raise yaml_limit_error(kustomization, self.closure.workspace, at)
                 raise InputError(f"{path} is not valid YAML: {kustomization.message}", at=at, hint="correct it")
             if plugin_root is not None and kustomization.fields.keys() - _HARMLESS_FIELDS:
                 self.opaque_plugins.append(path)
             self.add_kustomization(kustomization, folder, join(folder, name), plugin_root)
             if copies := self.copies.get(join(folder, name)):
-                written = load(entry.read(), self.closure.session.yaml_limits)
+                written = load(entry.read(), self.closure.workspace.yaml_limits)
                 text = dump_kubernetes(with_local_paths(written, copies)).encode()
                 self.closure.extra[join(folder, name)] = file_entry(sha256(text).hexdigest(), partial(bytes, text))
 
@@ -115,7 +115,7 @@ class KustomizeInputs:
 
     def _add_plugins(self, text: bytes, folder: str, file: str) -> None:
         try:
-            documents = load_all(text, self.closure.session.yaml_limits)
+            documents = load_all(text, self.closure.workspace.yaml_limits)
         except YamlError:
             self.opaque_plugins.append(file)
             return
@@ -157,7 +157,7 @@ class KustomizeInputs:
             # Kustomize pulls a chart only if it does not find it here.
             version = version or (">0.0.0-0" if chart.get("devel") else "*")
             snapshot = chart_snapshot(self.request.context.view, repository, name, version)
-            self.closure.grafts[path] = Closure(self.closure.session, snapshot.tree)
+            self.closure.grafts[path] = Closure(self.closure.known, snapshot.tree)
             self.closure.grafts[path].add("")
 
     def _add_file(self, written: str, folder: str, file: str) -> None:
@@ -186,7 +186,7 @@ class KustomizeInputs:
         if file and file.rpartition("/")[2] not in KUSTOMIZATION_FILES:
             message = f"{file} configures a plugin with the URL {shown}, which undry cannot redirect"
             raise MissingInputError(message, hint="keep a copy in git, or use the kustomization's own field")
-        if url in self._through or len(self._through) > self.closure.session.limits.app_depth:
+        if url in self._through or len(self._through) > self.closure.workspace.limits.app_depth:
             raise InputError(f"the remote base {shown} includes itself", hint="break the cycle")
         found = fetch_remote(self.request.context.view, url, may_be_folder=may_be_folder)
         self.urls[copy_name(url)] = url

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-from undry.golang.yaml.reader import YamlError, load
-from undry.sources.session import Session
+from undry.golang.yaml.reader import YamlError, YamlLimits, load
+from undry.render.sandbox.files import Files
 from undry.sources.tree import Entry, Tree, read_all
 
 KUSTOMIZATION_FILES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
@@ -92,8 +92,8 @@ def kustomization_names(tree: Tree, folder: str) -> list[str]:
 class Kustomizations:
     """Parsed once for each content."""
 
-    def __init__(self, session: Session) -> None:
-        self._limits = session.yaml_limits
+    def __init__(self, limits: YamlLimits) -> None:
+        self._limits = limits
         self._parsed: dict[str, Kustomization | YamlError] = {}
 
     def read(self, entry: Entry) -> Kustomization | YamlError:
@@ -113,3 +113,7 @@ def _strings(value: Any) -> list[str]:
     # Kustomize turns a number into a string where it expects one.
     items = value if isinstance(value, list) else [value]
     return [str(item) for item in items if isinstance(item, str | int) and item != ""]
+
+
+def kustomizations(files: Files) -> Kustomizations:
+    return files.once("kustomizations", lambda: Kustomizations(files.workspace.yaml_limits))

@@ -6,17 +6,15 @@ from pathlib import Path
 
 from undry.model.limits import LimitError
 from undry.model.problems import InputError
-from undry.render.sandbox.line_ends import LineEnds
-from undry.render.sandbox.mentions import Mentions
-from undry.sources.session import Session
+from undry.render.sandbox.files import Files
 from undry.sources.tree import EXECUTABLE, LINK, Entry, Tree, join
 
 
 class Closure:
     """Files and folders of one tree. An absent file needs no entry: once it appears, it changes the key."""
 
-    def __init__(self, session: Session, tree: Tree) -> None:
-        self.session, self.tree = session, tree
+    def __init__(self, known: Files, tree: Tree) -> None:
+        self.known, self.workspace, self.tree = known, known.workspace, tree
         self.entries: dict[str, Entry] = {}
         # By real path: files that are added to the tree's or replace them, and other trees that are laid over it.
         self.extra: dict[str, Entry] = {}
@@ -31,7 +29,7 @@ class Closure:
             if entry and real not in self.entries:
                 self.entries[real] = entry
                 if entry.is_folder:
-                    links = self.session.service(Mentions).links(self.tree, real, entry)
+                    links = self.known.mentions.links(self.tree, real, entry)
                     pending += (self.pass_through(join(real, link)) for link in links)
         return found
 
@@ -45,7 +43,7 @@ class Closure:
     def ids(self) -> tuple[tuple[str, int, str], ...]:
         ids = [(ascii(path), entry.mode, entry.id) for path, entry in (*self.entries.items(), *self.extra.items())]
         ids += [(ascii(top) + path, mode, it) for top, graft in self.grafts.items() for path, mode, it in graft.ids()]
-        line_ends = self.session.service(LineEnds)
+        line_ends = self.known.line_ends
         rules = {line_ends.rules_above(self.tree, path) for path in self.entries}
         ids += [(".gitattributes", 0, ascii(found)) for found in rules if found]
         return tuple(sorted(ids))
@@ -60,7 +58,7 @@ class Closure:
             yield from ((join(top, path), entry) for path, entry in graft.files())
 
     def mentions(self) -> int:
-        known, found = self.session.service(Mentions), 0
+        known, found = self.known.mentions, 0
         for path, entry in (*self.entries.items(), *self.extra.items()):
             found |= known.of(self.tree, path, entry)
         for graft in self.grafts.values():
@@ -89,11 +87,11 @@ class Closure:
         for path, entry in self.entries.items():
             if entry.is_folder:
                 entries.update(self.tree.walk(path))
-        line_ends = self.session.service(LineEnds)
+        line_ends = self.known.line_ends
         return {path: line_ends.checked_out(self.tree, path, entry) for path, entry in entries.items()} | self.extra
 
     def _write(self, root: Path, files: dict[str, Entry]) -> None:
-        size, limit = 0, self.session.limits.source_bytes
+        size, limit = 0, self.workspace.limits.source_bytes
         for store in {entry.store for entry in files.values()}:
             paths = [path for path, entry in files.items() if entry.store is store]
             for path, content in zip(paths, store.contents([files[path] for path in paths]), strict=True):

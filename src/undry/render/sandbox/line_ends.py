@@ -5,7 +5,6 @@ import re
 from typing import NamedTuple
 
 from undry.golang.glob import GlobError, doublestar_match
-from undry.sources.session import Session
 from undry.sources.tree import Entry, Tree, file_entry
 
 _SETTINGS = {
@@ -37,7 +36,7 @@ class Rule(NamedTuple):
 
 
 class LineEnds:
-    def __init__(self, session: Session) -> None:
+    def __init__(self) -> None:
         self._rules: dict[tuple[Tree, str], tuple[Rule, ...]] = {}
 
     def rules_above(self, tree: Tree, path: str) -> tuple[Rule, ...]:

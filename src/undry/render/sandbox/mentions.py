@@ -1,13 +1,12 @@
 """What files mention, found without rendering them. A false alarm only costs time, so the patterns are wide."""
 
-import codecs
 import re
 from collections.abc import Iterable
 from functools import reduce
 from operator import or_
 
-from undry.model.limits import LimitError
-from undry.sources.session import Session
+from undry.golang.text import as_utf8
+from undry.model.limits import LimitError, Limits
 from undry.sources.tree import LINK, Entry, Tree, read_all
 from undry.sources.web.archives import DAMAGED, members
 
@@ -42,9 +41,7 @@ _GZIP = b"\x1f\x8b"
 
 
 def mentions_in(text: bytes) -> int:
-    if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = text.decode("utf-16", errors="replace").encode()
-    found = 0
+    text, found = as_utf8(text), 0
     if any(word in text for word in _DISCOVERY_WORDS) or _ARGO_KIND.search(text):
         found |= DISCOVERY
     if _ARGO_GROUP.search(text) and _ARGO_GROUP.search(_HARMLESS_GROUP.sub(b" ", text)):
@@ -70,8 +67,8 @@ def mentions_in(text: bytes) -> int:
 class Mentions:
     """Remembered by content id, so a second revision costs only what changed."""
 
-    def __init__(self, session: Session) -> None:
-        self._limits = session.limits
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
         self._found: dict[str, int] = {}
         self._links: dict[str, list[str]] = {}
 

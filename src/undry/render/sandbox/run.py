@@ -12,8 +12,8 @@ from pathlib import Path
 from undry.model.problems import InputError, Problem
 from undry.render.sandbox.closure import Closure
 from undry.sources import process
-from undry.sources.session import Session
 from undry.sources.tools.finder import Tool
+from undry.sources.workspace import Workspace
 
 _NETWORK_SETTINGS = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR")
 
@@ -25,7 +25,7 @@ class ToolError(InputError):
 @contextmanager
 def sandbox(closure: Closure) -> Iterator[Path]:
     """A folder that stands for the tree's root and holds the closure alone."""
-    root = Path(tempfile.mkdtemp(prefix="copy-", dir=closure.session.scratch))
+    root = Path(tempfile.mkdtemp(prefix="copy-", dir=closure.workspace.scratch))
     try:
         closure.export(root)
         yield root
@@ -33,11 +33,11 @@ def sandbox(closure: Closure) -> Iterator[Path]:
         shutil.rmtree(root, ignore_errors=True)
 
 
-def tool_environment(session: Session) -> dict[str, str]:
-    """No credentials, kubeconfig or plugins of the caller's. Use it through `session.service`."""
-    home = session.scratch / "home"
+def tool_environment(workspace: Workspace) -> dict[str, str]:
+    """No credentials, kubeconfig or plugins of the caller's."""
+    home = workspace.scratch / "home"
     home.mkdir(exist_ok=True)
-    return _network_environment(session) | {
+    return _network_environment(workspace) | {
         "PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path())),
         "HOME": str(home),
         "TMPDIR": str(home),
@@ -47,13 +47,13 @@ def tool_environment(session: Session) -> dict[str, str]:
         # Each process is short and has one core, so collecting garbage early and in parallel is wasted work.
         "GOGC": "off",
         "GOMAXPROCS": "1",
-        "GOMEMLIMIT": f"{min(session.limits.render_memory_bytes // 4, 400 << 20)}B",
+        "GOMEMLIMIT": f"{min(workspace.limits.render_memory_bytes // 4, 400 << 20)}B",
     }
 
 
-def _network_environment(session: Session) -> dict[str, str]:
+def _network_environment(workspace: Workspace) -> dict[str, str]:
     """We fetch all that the tools need. This is the second line of defence, for a URL that we overlook."""
-    if not (session.options.offline or session.options.allow_repos):
+    if not (workspace.options.offline or workspace.options.allow_repos):
         return {name: value for name, value in os.environ.items() if name.upper() in _NETWORK_SETTINGS}
     # No such port exists, so a request fails before any connection is tried.
     proxies = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), "http://127.0.0.1:65536")
@@ -61,7 +61,7 @@ def _network_environment(session: Session) -> dict[str, str]:
 
 
 def run_tool(
-    session: Session,
+    workspace: Workspace,
     tool: Tool,
     args: Sequence[str],
     cwd: Path,
@@ -71,12 +71,12 @@ def run_tool(
     hint: str = "",
 ) -> bytes:
     """The tool's output, or an error in its own words."""
-    if session.options.verbose:
-        session.report(Problem(f"running: cd {shlex.quote(str(cwd))} && {shlex.join([str(tool.path), *args])}"))
-    full_env = {**session.service(tool_environment), **(env or {})}
-    result = process.run([tool.path, *args], cwd=cwd, env=full_env, stdin=stdin, limits=session.limits)
+    if workspace.options.verbose:
+        workspace.report(Problem(f"running: cd {shlex.quote(str(cwd))} && {shlex.join([str(tool.path), *args])}"))
+    full_env = {**tool_environment(workspace), **(env or {})}
+    result = process.run([tool.path, *args], cwd=cwd, env=full_env, stdin=stdin, limits=workspace.limits)
     if result.code:
-        words = re.sub(rf"{re.escape(str(session.scratch))}/copy-\w+/?", "", result.complaint)
+        words = re.sub(rf"{re.escape(str(workspace.scratch))}/copy-\w+/?", "", result.complaint)
         words = words.replace("\n\nUse --debug flag to render out invalid YAML", "")
         raise ToolError(f"{tool.path.name} {args[0]} failed: {words}", hint=hint or "-v shows the exact command")
     return result.stdout

@@ -4,17 +4,16 @@ import base64
 import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from undry.model.problems import InputError, MissingInputError
+from undry.model.options import Options
+from undry.model.problems import Code, InputError, MissingInputError
 from undry.sources.auth.github_app import TOKEN_USER, AppTokens
 from undry.sources.auth.stores import Login, docker_login, helm_repositories, repository_secrets, secret_login
+from undry.sources.web.http import Http
 from undry.sources.web.urls import host_of, is_loopback
-
-if TYPE_CHECKING:
-    from undry.sources.session import Session
 
 CREDENTIALS_HINT = "pass --repo-creds FILE with an Argo CD repository Secret, or --token HOST=VARIABLE"
 
@@ -28,16 +27,19 @@ def basic_auth(login: Login | None) -> dict[str, str]:
     return {"authorization": "Basic " + base64.b64encode(f"{login.username}:{login.password}".encode()).decode()}
 
 
+def download(http: Http, url: str, what: str, login: Login | None) -> bytes:
+    response = http.get(url, auth=basic_auth(login), tls=login.tls if login else None)
+    return response.require(what, hint=CREDENTIALS_HINT, code=Code.MISSING_CREDENTIALS).body
+
+
 class Credentials:
-    """Get it with `session.service(Credentials)`."""
-
-    def __init__(self, session: "Session") -> None:
-        self._session = session
+    def __init__(
+        self, options: Options, scratch: Path, app_tokens: AppTokens, logins: Iterable[Mapping[str, str]] = ()
+    ) -> None:
+        """`logins` are the entries of repository Secrets that come from no file. Among equals, the first wins."""
+        self._tokens, self._files, self._logins = options.tokens, options.repo_creds, logins
+        self._scratch, self._app_tokens = scratch, app_tokens
         self._docker: dict[str, Login | None] = {}
-
-    def supply(self, secrets: Iterable[Mapping[str, str]]) -> None:
-        """Add the entries of repository Secrets that come from no file. Among equals, the first wins."""
-        self._secrets.extend(secret_login(data, self._session.scratch) for data in secrets)
 
     def token_for(self, url: str) -> str | None:
         """The API token for the host of `url`: from `--token HOST=VARIABLE`, else a well-known variable."""
@@ -67,8 +69,8 @@ class Credentials:
 
     @cached_property
     def _secrets(self) -> list[Login]:
-        files = self._session.options.repo_creds
-        return [login for file in files for login in repository_secrets(file, self._session.scratch)]
+        from_files = [login for file in self._files for login in repository_secrets(file, self._scratch)]
+        return from_files + [secret_login(data, self._scratch) for data in self._logins]
 
     @cached_property
     def _helm_repositories(self) -> list[Login]:
@@ -79,7 +81,7 @@ class Credentials:
         usable = (login for login in self._secrets if login.type in types and login.has_secret)
         found = max((s for s in usable if _contains(s.url, url)), key=lambda login: len(login.url), default=None)
         if found and found.github_app and url.lower().startswith(("https://", "http://")):
-            token = self._session.service(AppTokens).get(found.github_app, url, found.tls)
+            token = self._app_tokens.get(found.github_app, url, found.tls)
             return replace(found, username=TOKEN_USER, password=token)
         return found
 
@@ -91,7 +93,7 @@ class Credentials:
         return Login(username=username, password=password) if colon else Login(username="oauth2", password=token)
 
     def _named_token(self, url: str) -> str | None:
-        for entry in self._session.options.tokens:
+        for entry in self._tokens:
             host, _, variable = entry.partition("=")
             if not host or not variable.isidentifier():
                 # The entry is not quoted, because the likely mistake is to give the token itself.

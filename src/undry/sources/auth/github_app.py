@@ -4,7 +4,6 @@ import base64
 import re
 import time
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 import msgspec
@@ -13,9 +12,6 @@ from undry.model.objects import dig, text_at
 from undry.model.problems import InputError, TemporaryError
 from undry.sources.web.http import Http, Tls
 from undry.sources.web.urls import public_url
-
-if TYPE_CHECKING:
-    from undry.sources.session import Session
 
 TOKEN_USER = "x-access-token"
 KEY_ENTRY = "githubAppPrivateKey"
@@ -42,18 +38,18 @@ def github_app(data: Mapping[str, str]) -> GitHubApp | None:
     return GitHubApp(data.get("githubAppID", "").strip(), data.get("githubAppInstallationID", "").strip(), key, api)
 
 
-class AppTokens:
-    """Get it with `session.service(AppTokens)`."""
+# Gives the token for a URL if another process holds the App's key, and otherwise nothing.
+TokenTrade = Callable[[GitHubApp, str], str]
 
-    def __init__(self, session: "Session") -> None:
-        self._http = session.service(Http)
+
+class AppTokens:
+    def __init__(self, http: Http, trade: TokenTrade | None = None) -> None:
+        self._http, self._trade = http, trade
         self._tokens: dict[tuple[GitHubApp, str, bool], tuple[str, float]] = {}
-        self.elsewhere: Callable[[GitHubApp, str], str] = lambda app, url: ""
-        """Gives the token, if another process holds the App's key."""
 
     def get(self, app: GitHubApp, url: str, tls: Tls, *, read_only: bool = False) -> str:
         """A token for the repository at `url`. Without `read_only` it has all of the App's permissions."""
-        if given := self.elsewhere(app, url):
+        if self._trade and (given := self._trade(app, url)):
             return given
         if not (found := re.match(r"/([\w.-]+)/([\w.-]+?)(\.git)?(/|$)", urlsplit(url).path)):
             raise InputError(f"{public_url(url)} is not the URL of a GitHub repository")
@@ -70,7 +66,7 @@ class AppTokens:
         def ask(method: str, path: str, body: object = None) -> object:
             accept = {"accept": "application/vnd.github+json"}
             answer = self._http.request(method, app.api + path, headers=accept, auth=auth, json=body, tls=tls)
-            return answer.require(f"a token of GitHub App {app.id} for {repository}", credentials_hint=_HINT).json()
+            return answer.require(f"a token of GitHub App {app.id} for {repository}", hint=_HINT).json()
 
         installation = app.installation
         if installation in ("", "0"):

@@ -6,13 +6,11 @@ from pathlib import Path
 
 from undry.golang.semver import SemverError, is_constraint, max_satisfying
 from undry.model.problems import InputError, MissingInputError
-from undry.sources.charts.registry import Manifest, Registry, open_registry
+from undry.sources.charts.registry import HELM_LAYER, Manifest, Registry
 from undry.sources.repo_view import RepoView, Snapshot
 from undry.sources.tree import FolderTree
-from undry.sources.web.downloads import Downloads
 
 HELM_CONFIG = "application/vnd.cncf.helm.config.v1+json"
-HELM_LAYER = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
 # The default of the repo server's --oci-layer-media-types.
 _ALLOWED_LAYERS = ("application/vnd.oci.image.layer.v1.tar", "application/vnd.oci.image.layer.v1.tar+gzip", HELM_LAYER)
 _MAX_LAYERS = 10
@@ -20,18 +18,18 @@ _MAX_LAYERS = 10
 
 def artifact_snapshot(view: RepoView, url: str, revision: str) -> Snapshot:
     """The files of an artifact. `revision` is a tag, a range of tags or a digest; the snapshot's is the digest."""
-    session = view.session
-    if folder := session.mapped(url):
+    services = view.services
+    if folder := services.mapped(url):
         digest = _folder_digest(folder)
         return Snapshot(FolderTree(folder, digest), digest)
-    registry = open_registry(session, url)
+    registry = services.charts.registry(url)
     if revision.startswith(("sha256:", "sha512:")):
         digest = revision
     else:
         digest = view.pins.resolve("artifacts", f"{registry.url}:{revision}", lambda: _resolve(registry, revision))
     what = f"{registry.url}@{digest}"
     media_type, layer = _content_layer(registry.manifest(digest), what)
-    downloads = session.service(Downloads)
+    downloads = services.downloads
     folder = downloads.unpacked(
         layer, lambda: downloads.read(layer, lambda: registry.blob(layer), what=what), what=what
     )

@@ -7,9 +7,8 @@ from undry.golang.semver import is_constraint, parse_version
 from undry.model.objects import text_at
 from undry.model.problems import InputError
 from undry.sources.charts.oci import chart_tree
-from undry.sources.charts.repositories import ChartRepository, VersionNotListedError, open_chart_repository, satisfies
+from undry.sources.charts.repositories import ChartRepository, VersionNotListedError, satisfies
 from undry.sources.repo_view import RepoView, Snapshot
-from undry.sources.web.downloads import Downloads
 from undry.sources.web.urls import public_url
 
 
@@ -24,12 +23,12 @@ def chart_snapshot(view: RepoView, repo_url: str, chart: str, version: str) -> S
     """The unpacked chart. `version` may be a range, and the snapshot's revision is the version that Argo CD reports."""
     found = published_chart(view, repo_url, chart, version)
     what = f"chart {chart} {found.version} of {public_url(repo_url)}"
-    folder = view.session.service(Downloads).unpacked(found.digest, found.archive, what=what)
+    folder = view.services.downloads.unpacked(found.digest, found.archive, what=what)
     return Snapshot(chart_tree(folder, found.digest, what), found.version if is_constraint(version) else version)
 
 
 def published_chart(view: RepoView, repo_url: str, chart: str, version: str) -> PublishedChart:
-    repository = open_chart_repository(view.session, repo_url, chart)
+    repository = view.services.charts.open(repo_url, chart)
     name = f"{public_url(repo_url).removeprefix('oci://').rstrip('/')}/{chart}"
 
     def current() -> dict[str, str]:
@@ -38,7 +37,7 @@ def published_chart(view: RepoView, repo_url: str, chart: str, version: str) -> 
 
     pin = view.pins.resolve("charts", f"{name}@{version}", current)
     found, digest = text_at(pin, "version"), text_at(pin, "digest")
-    read = view.session.service(Downloads).read
+    read = view.services.downloads.read
     return PublishedChart(
         found, digest, lambda: read(digest, lambda: repository.archive(chart, found), what=f"chart {name} {found}")
     )

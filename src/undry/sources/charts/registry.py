@@ -6,14 +6,13 @@ from urllib.parse import urlencode, urljoin
 
 import msgspec
 
-from undry.model.problems import InputError, MissingInputError
+from undry.model.problems import Code, InputError, MissingInputError
 from undry.sources.auth.credentials import Credentials, basic_auth
-from undry.sources.memo import Memo
-from undry.sources.session import Session
 from undry.sources.web.downloads import Downloads, checked_digest, digest_of, not_cached
 from undry.sources.web.http import Http, Response
 from undry.sources.web.urls import is_loopback, origin_of, public_url
 
+HELM_LAYER = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
 _REPOSITORY = re.compile(r"(?P<host>[A-Za-z0-9.\[\]:-]+)/(?P<name>[a-z0-9][a-z0-9._-]*(/[a-z0-9][a-z0-9._-]*)*)")
 _TAG = re.compile(r"\w[\w.-]{0,127}", re.ASCII)
 _ACCEPT = {"accept": "application/vnd.oci.image.manifest.v1+json, application/vnd.docker.distribution.manifest.v2+json"}
@@ -31,29 +30,19 @@ class Manifest(msgspec.Struct, frozen=True):
     layers: tuple[Descriptor, ...] = ()
 
 
-def open_registry(session: Session, url: str) -> "Registry":
-    """One repository of a registry, given as `oci://host/name` or `host/name`."""
-    reference = url.removeprefix("oci://").rstrip("/")
-    session.require_allowed(f"oci://{reference}")
-    return session.service(_registries).get(reference, lambda: Registry(session, reference))
-
-
 def is_tag(text: str) -> bool:
     return _TAG.fullmatch(text) is not None
 
 
-def _registries(session: Session) -> Memo["Registry"]:
-    return Memo()
-
-
 class Registry:
-    def __init__(self, session: Session, reference: str) -> None:
+    """One repository of a registry."""
+
+    def __init__(self, reference: str, http: Http, credentials: Credentials, downloads: Downloads) -> None:
         if not (parts := _REPOSITORY.fullmatch(reference)):
             hint = "write it as oci://host/name, in lower case, with the tag or version in its own field"
             raise InputError(f"{public_url('https://' + reference)[8:]!r} is not an OCI repository", hint=hint)
         self.url = f"oci://{reference}"
-        self._session, self._reference = session, reference
-        self._downloads = session.service(Downloads)
+        self._reference, self._http, self._credentials, self._downloads = reference, http, credentials, downloads
         self._host = "registry-1.docker.io" if parts["host"] == "docker.io" else parts["host"]
         self._name = parts["name"]
         self._scheme = ""
@@ -104,9 +93,9 @@ class Registry:
         raise InputError(f"{self.url} lists more than {_MAX_PAGES} pages of tags")
 
     def _get(self, path: str, what: str) -> Response:
-        if self._session.options.offline:
+        if self._http.offline:
             raise not_cached(what, self.url)
-        http, login = self._session.service(Http), self._session.service(Credentials).for_registry(self._reference)
+        http, login = self._http, self._credentials.for_registry(self._reference)
         tls = login.tls if login else None
         # As for Docker, a registry on this machine may speak plain HTTP without being configured so.
         guess = not self._scheme and is_loopback(self._host)
@@ -121,11 +110,11 @@ class Registry:
             response = http.get(url, headers=_ACCEPT, auth=self._auth, tls=tls)
         if response.status == 404:
             raise InputError(f"cannot find {what}", hint="check the name and the version")
-        return response.require(what, credentials_hint=_LOGIN_HINT)
+        return response.require(what, hint=_LOGIN_HINT, code=Code.MISSING_CREDENTIALS)
 
     def _authorize(self, refusal: Response) -> dict[str, str]:
         """Answer a challenge: with the password itself, or with a token from the service that the registry names."""
-        login = self._session.service(Credentials).for_registry(self._reference)
+        login = self._credentials.for_registry(self._reference)
         challenge = refusal.headers.get("www-authenticate", "")
         fields = {name.lower(): value for name, value in re.findall(r'(\w+)="([^"]*)"', challenge)}
         if not challenge.lower().startswith("bearer") or "realm" not in fields or (login and login.bearer_token):
@@ -134,19 +123,23 @@ class Registry:
         if self._scheme == "https" and not realm.startswith("https://"):
             raise InputError(f"{self.url} asks for credentials at {public_url(realm)}, which is not encrypted")
         query = {"service": fields.get("service", ""), "scope": f"repository:{self._name}:pull"}
-        http = self._session.service(Http)
+        http = self._http
         tls = login.tls if login and origin_of(realm)[1] == origin_of(refusal.url)[1] else None
         if login and login.identity_token:
             query |= {"grant_type": "refresh_token", "refresh_token": login.identity_token, "client_id": "undry"}
             form = {"content-type": "application/x-www-form-urlencoded"}
-            response = http.request("POST", realm, headers=form, content=urlencode(query).encode(), tls=tls, retry=True)
+            response = http.request(
+                "POST", realm, headers=form, content=urlencode(query).encode(), tls=tls, repeatable=True
+            )
         else:
             response = http.get(
                 realm + ("&" if "?" in realm else "?") + urlencode(query), auth=basic_auth(login), tls=tls
             )
-        response.require(f"a token for {self.url}", credentials_hint=_LOGIN_HINT)
+        response.require(f"a token for {self.url}", hint=_LOGIN_HINT, code=Code.MISSING_CREDENTIALS)
         if not (token := _field(response, "token") or _field(response, "access_token")):
-            raise MissingInputError(f"{public_url(realm)} gave no token for {self.url}", hint=_LOGIN_HINT)
+            raise MissingInputError(
+                f"{public_url(realm)} gave no token for {self.url}", hint=_LOGIN_HINT, code=Code.MISSING_CREDENTIALS
+            )
         return {"authorization": f"Bearer {token}"}
 
 

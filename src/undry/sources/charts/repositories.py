@@ -10,14 +10,14 @@ from undry.golang.semver import SemverError, parse_constraint, parse_version
 from undry.golang.yaml.reader import YamlError, load
 from undry.model.objects import dig
 from undry.model.problems import InputError, MissingInputError, did_you_mean
-from undry.sources.auth.credentials import Credentials
-from undry.sources.charts.oci import HELM_LAYER
-from undry.sources.charts.registry import open_registry
+from undry.sources.auth.credentials import Credentials, download
+from undry.sources.charts.registry import HELM_LAYER, Registry
 from undry.sources.memo import Memo
-from undry.sources.session import Session
 from undry.sources.web.downloads import Downloads, not_cached
-from undry.sources.web.files import download, mapped_path, read_mapped
+from undry.sources.web.http import Http
+from undry.sources.web.mapped import mapped_path, read_mapped
 from undry.sources.web.urls import origin_of, public_url
+from undry.sources.workspace import Workspace
 
 # By chart and version: the archive's URL and its digest, which may be empty.
 Index = dict[str, dict[str, list[str]]]
@@ -45,29 +45,41 @@ def satisfies(version: str, constraint: str) -> bool:
         return False
 
 
-def open_chart_repository(session: Session, url: str, chart: str) -> ChartRepository:
-    if folder := session.mapped(f"{url}/{chart}") if is_registry(url) else None:
-        return _Folder(session, url, folder)
-    if folder := mapped_path(session, url):
-        return _Folder(session, url, folder)
-    if is_registry(url):
-        return _Registry(session, url)
-    if not url.lower().startswith(("http://", "https://")):
-        hint = f"only http, https and oci work without a Helm plugin; pass --repo-map {public_url(url)}=PATH"
-        raise MissingInputError(f"cannot read the chart repository {public_url(url)}", hint=hint)
-    session.require_allowed(url)
-    return _Server(session, url)
+class ChartRepositories:
+    def __init__(self, workspace: Workspace, http: Http, credentials: Credentials, downloads: Downloads) -> None:
+        self.workspace, self.http, self.credentials, self.downloads = workspace, http, credentials, downloads
+        self.folder_indexes: Memo[Index] = Memo()
+        self._registries: Memo[Registry] = Memo()
+
+    def open(self, url: str, chart: str) -> ChartRepository:
+        if folder := self.workspace.mapped(f"{url}/{chart}") if is_registry(url) else None:
+            return _Folder(self, url, folder)
+        if folder := mapped_path(self.workspace, url):
+            return _Folder(self, url, folder)
+        if is_registry(url):
+            return _Registry(self, url)
+        if not url.lower().startswith(("http://", "https://")):
+            hint = f"only http, https and oci work without a Helm plugin; pass --repo-map {public_url(url)}=PATH"
+            raise MissingInputError(f"cannot read the chart repository {public_url(url)}", hint=hint)
+        self.workspace.require_allowed(url)
+        return _Server(self, url)
+
+    def registry(self, url: str) -> Registry:
+        """Given as `oci://host/name` or `host/name`."""
+        name = url.removeprefix("oci://").rstrip("/")
+        self.workspace.require_allowed(f"oci://{name}")
+        return self._registries.get(name, lambda: Registry(name, self.http, self.credentials, self.downloads))
 
 
 class _Registry:
-    def __init__(self, session: Session, url: str) -> None:
-        self._session, self._url = session, url.rstrip("/")
+    def __init__(self, charts: ChartRepositories, url: str) -> None:
+        self._charts, self._url = charts, url.rstrip("/")
 
     def versions(self, chart: str) -> list[str]:
-        return open_registry(self._session, f"{self._url}/{chart}").tags()
+        return self._charts.registry(f"{self._url}/{chart}").tags()
 
     def digest(self, chart: str, version: str) -> str:
-        registry = open_registry(self._session, f"{self._url}/{chart}")
+        registry = self._charts.registry(f"{self._url}/{chart}")
         layers = registry.manifest(registry.resolve(version, lasting=True)).layers
         # The second is what Helm wrote before 3.7.
         if layer := next((it for it in layers if it.media_type in (HELM_LAYER, "application/tar+gzip")), None):
@@ -75,13 +87,13 @@ class _Registry:
         raise InputError(f"{registry.url}:{version} is not a Helm chart", hint="for an artifact, use path, not chart")
 
     def archive(self, chart: str, version: str) -> bytes:
-        return open_registry(self._session, f"{self._url}/{chart}").blob(self.digest(chart, version))
+        return self._charts.registry(f"{self._url}/{chart}").blob(self.digest(chart, version))
 
 
 class _Server:
-    def __init__(self, session: Session, url: str) -> None:
-        self._session, self._url, self._shown = session, url, public_url(url).rstrip("/")
-        self._downloads = session.service(Downloads)
+    def __init__(self, charts: ChartRepositories, url: str) -> None:
+        self._charts, self._url, self._shown = charts, url, public_url(url).rstrip("/")
+        self._downloads = charts.downloads
 
     def versions(self, chart: str) -> list[str]:
         return list(self._entries(chart))
@@ -96,21 +108,21 @@ class _Server:
         except MissingInputError:
             # Offline, `1.2.3` may be in the cache as `v1.2.3`, which only the index can tell.
             with contextlib.suppress(MissingInputError):
-                if self._session.options.offline and any(satisfies(it, version) for it in self._index().get(chart, ())):
+                if self._charts.http.offline and any(satisfies(it, version) for it in self._index().get(chart, ())):
                     self._entry(chart, version)
             raise
 
     def archive(self, chart: str, version: str) -> bytes:
         what = f"chart {chart} {version} of {self._shown}"
-        if self._session.options.offline:
+        if self._charts.http.offline:
             raise not_cached(what, self._shown)
         url = self._absolute(self._entry(chart, version)[0])
         if url.startswith("oci://"):
             repository, _, name = url.rpartition("/")
-            return _Registry(self._session, repository).archive(name.partition(":")[0], version)
-        login = self._session.service(Credentials).for_download(self._url)
+            return _Registry(self._charts, repository).archive(name.partition(":")[0], version)
+        login = self._charts.credentials.for_download(self._url)
         own = login and (login.pass_to_all or origin_of(url) == origin_of(self._url))
-        return download(self._session, url, what, login if own else None)
+        return download(self._charts.http, url, what, login if own else self._charts.credentials.for_download(url))
 
     def _download(self, chart: str, version: str) -> str:
         url, announced = self._entry(chart, version)
@@ -130,7 +142,9 @@ class _Server:
 
     def _index(self) -> Index:
         def fetch() -> Index:
-            text = download(self._session, self._absolute("index.yaml"), "the index of a chart repository")
+            url = self._absolute("index.yaml")
+            login = self._charts.credentials.for_download(url)
+            text = download(self._charts.http, url, "the index of a chart repository", login)
             return _parse_index(text, self._shown)
 
         missing = not_cached(f"the index of the chart repository {self._shown}", self._shown)
@@ -157,8 +171,8 @@ class VersionNotListedError(InputError):
 class _Folder(_Server):
     """An index.yaml with its archives, or just archives under the names that `helm package` gives them."""
 
-    def __init__(self, session: Session, url: str, folder: Path) -> None:
-        super().__init__(session, url)
+    def __init__(self, charts: ChartRepositories, url: str, folder: Path) -> None:
+        super().__init__(charts, url)
         self._folder, self._shown = folder, f"{self._shown} (mapped to {folder})"
 
     def digest(self, chart: str, version: str) -> str:
@@ -167,11 +181,13 @@ class _Folder(_Server):
 
     def archive(self, chart: str, version: str) -> bytes:
         reference = self._entry(chart, version)[0]
-        path = mapped_path(self._session, reference if "://" in reference else f"{self._url.rstrip('/')}/{reference}")
+        path = mapped_path(
+            self._charts.workspace, reference if "://" in reference else f"{self._url.rstrip('/')}/{reference}"
+        )
         return read_mapped(path or self._folder / Path(unquote(reference)).name, f"chart {chart} {version}")
 
     def _index(self) -> Index:
-        return self._session.service(_folder_indexes).get(self._folder, self._read_index)
+        return self._charts.folder_indexes.get(self._folder, self._read_index)
 
     def _read_index(self) -> Index:
         archives = [
@@ -183,10 +199,6 @@ class _Folder(_Server):
         for found in archives:
             index.setdefault(found[1], {})[found[2]] = [found[0], ""]
         return index
-
-
-def _folder_indexes(session: Session) -> Memo[Index]:
-    return Memo()
 
 
 def _parse_index(text: bytes, shown: str) -> Index:

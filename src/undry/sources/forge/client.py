@@ -1,24 +1,20 @@
 """One client per kind of forge: its API's address, the caller's token, paging and rate limits."""
 
-import itertools
 import time
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 from urllib.parse import quote, urlencode
 
 from undry.model.objects import Object
 from undry.model.problems import InputError, MissingInputError, TemporaryError, UndryError
 from undry.sources.auth.credentials import Credentials
+from undry.sources.retry import RATE_LIMIT, retry
 from undry.sources.web.http import Http, Response
 from undry.sources.web.urls import host_of, public_url
-
-if TYPE_CHECKING:
-    from undry.sources.session import Session
 
 Query = Mapping[str, str | int]
 
 _MAX_PAGES = 1000
-_RATE_LIMIT_TRIES = 3
 _LONGEST_WAIT_SECONDS = 60
 
 
@@ -48,14 +44,14 @@ class Forge:
     token_scheme: ClassVar[str] = "Bearer"
     page_size: ClassVar[Query] = {"per_page": 100}
 
-    def __init__(self, session: "Session", api: str = "") -> None:
+    def __init__(self, http: Http, credentials: Credentials, api: str = "") -> None:
         address = (api or self.default_api).rstrip("/")
         if not address.startswith(("https://", "http://")):
             problem = f"{public_url(address)!r} is not the address of a {self.title} server"
             raise InputError(problem, hint="give its http(s) URL")
         self.api = address if self._is_api(address) else address + self.api_path
-        self._http = session.service(Http)
-        self._token = session.service(Credentials).token_for(self.api)
+        self._http = http
+        self._token = credentials.token_for(self.api)
 
     @property
     def has_token(self) -> bool:
@@ -69,14 +65,14 @@ class Forge:
         """The answer, whatever its status. A short rate limit is waited out; a long one is a TemporaryError."""
         url = f"{self.api}/{path.lstrip('/')}" + (f"?{urlencode(query)}" if query else "")
         auth = {"authorization": f"{self.token_scheme} {self._token}"} if self._token else {}
-        for tries in itertools.count(1):
-            response = self._http.request(method, url, headers={"accept": "application/json"}, auth=auth, json=json)
-            if (wait := _rate_limit_wait(response)) is None:
-                break
-            if wait > _LONGEST_WAIT_SECONDS or tries == _RATE_LIMIT_TRIES:
-                hint = f"try again in {wait} s" + ("" if self._token else f", or {self.token_hint}")
-                raise TemporaryError(f"the rate limit of {host_of(self.api)} is used up", hint=hint)
-            time.sleep(wait)
+        response = retry(
+            lambda: self._http.request(method, url, headers={"accept": "application/json"}, auth=auth, json=json),
+            RATE_LIMIT,
+            wait_after=_short_wait,
+        )
+        if (wait := _rate_limit_wait(response)) is not None:
+            hint = f"try again in {wait} s" + ("" if self._token else f", or {self.token_hint}")
+            raise TemporaryError(f"the rate limit of {host_of(self.api)} is used up", hint=hint)
         return response
 
     def call(self, method: str, path: str, *, query: Query | None = None, json: Any = None) -> Any:
@@ -142,8 +138,8 @@ class GitHub(Forge):
     kind, title = "github", "GitHub"
     default_api, api_path = "https://api.github.com", "/api/v3"
 
-    def __init__(self, session: "Session", api: str = "") -> None:
-        super().__init__(session, "" if api.rstrip("/") == "https://github.com" else api)
+    def __init__(self, http: Http, credentials: Credentials, api: str = "") -> None:
+        super().__init__(http, credentials, "" if api.rstrip("/") == "https://github.com" else api)
 
     def _is_api(self, address: str) -> bool:
         # go-github's WithEnterpriseURLs.
@@ -168,6 +164,11 @@ class Gitea(Forge):
 
 
 FORGES: dict[str, type[Forge]] = {forge.kind: forge for forge in (GitHub, GitLab, Gitea)}
+
+
+def _short_wait(response: Response, pause: float) -> float | None:
+    wait = _rate_limit_wait(response)
+    return wait if wait is not None and wait <= _LONGEST_WAIT_SECONDS else None
 
 
 def _rate_limit_wait(response: Response) -> int | None:

@@ -4,15 +4,14 @@ import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from undry.model.objects import Object, dig
 from undry.model.problems import InputError, MissingInputError
+from undry.sources.auth.credentials import Credentials
 from undry.sources.forge.client import FORGES, Forge, segment
-
-if TYPE_CHECKING:
-    from undry.sources.session import Session
+from undry.sources.web.http import Http
 
 # The hosts count characters, so bytes are a safe measure. Gitea sets no limit of its own.
 SIZE_LIMITS = {"github": 65_536, "gitlab": 1_000_000, "gitea": 1_000_000}
@@ -49,10 +48,10 @@ def find_pull_request(env: Mapping[str, str], given: str = "") -> PullRequest:
 class Comment:
     """The comment with a given name. Jobs that use different names keep a comment each."""
 
-    def __init__(self, session: "Session", request: PullRequest, name: str) -> None:
+    def __init__(self, http: Http, credentials: Credentials, request: PullRequest, name: str) -> None:
         if not re.fullmatch(r"[\w.]+(-[\w.]+)*", name):
             raise InputError(f"{name!r} cannot name a comment", hint="use letters, digits, dots and single hyphens")
-        self._forge: Forge = FORGES[request.kind](session, request.server)
+        self._forge: Forge = FORGES[request.kind](http, credentials, request.server)
         if not self._forge.has_token:
             raise MissingInputError("commenting needs a token", hint=self._forge.token_hint)
         self._marker = f"<!-- undry diff: {name} -->"

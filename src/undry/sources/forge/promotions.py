@@ -2,25 +2,22 @@
 
 import os
 import re
-import time
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from undry.model.objects import Object, dig, text_at
 from undry.model.problems import InputError, MissingInputError, UndryError
+from undry.sources.auth.credentials import Credentials
 from undry.sources.forge.client import FORGES, Forge, NotFoundError, UnprocessableError, segment
 from undry.sources.forge.comments import SIZE_LIMITS
 from undry.sources.git.urls import without_password
+from undry.sources.retry import FORGE_CATCHING_UP, retry
+from undry.sources.web.http import Http
 from undry.sources.web.urls import host_of
-
-if TYPE_CHECKING:
-    from undry.sources.session import Session
 
 _WEB = re.compile(r"(https?://[^/]+)/(.+)", re.IGNORECASE)
 _SSH = re.compile(r"ssh://(?:[^@/]*@)?([^/:]+)(?::\d+)?/(.+)|(?:[^@/]*@)?([^/:]+)[:/](?!/)(.+)", re.IGNORECASE)
 # A path that only this kind of server answers. GitLab asks who is calling first.
 _PROBES = (("gitea", "version", (200,)), ("gitlab", "version", (200, 401)), ("github", "meta", (200,)))
-# A forge learns of a push in the background. Until then it denies a new branch, or takes the repository for empty.
-_PAUSES = (0.25, 0.5, 1, 2, 4, 8)
 _HINT = "name the server with --forge github|gitlab|gitea, and its address with --forge-url"
 
 
@@ -32,14 +29,16 @@ class ForgeChoice(NamedTuple):
 
 
 class Promotion:
-    def __init__(self, session: "Session", repo_url: str, choice: ForgeChoice, source: str, target: str) -> None:
+    def __init__(
+        self, http: Http, credentials: Credentials, repo_url: str, choice: ForgeChoice, source: str, target: str
+    ) -> None:
         server, project = _split(without_password(repo_url))
-        kind = choice.kind or _guess_kind(session, choice.url or server)
+        kind = choice.kind or _guess_kind(http, credentials, choice.url or server)
         if kind != "gitlab":
             # Gitea may be served under a path.
             *prefix, owner, name = ["", *project.split("/")]
             server, project = "/".join([server, *filter(None, prefix)]), f"{owner}/{name}"
-        self._forge: Forge = FORGES[kind](session, choice.url or server)
+        self._forge: Forge = FORGES[kind](http, credentials, choice.url or server)
         if not self._forge.has_token:
             hint = self._forge.token_hint.replace("--token", "--push-token")
             raise MissingInputError("opening a pull request needs a token", hint=hint)
@@ -54,12 +53,11 @@ class Promotion:
     def publish(self, title: str, body: str) -> str:
         """Open or update the request, and return its address."""
         text = {"title": title, "description" if self._is_gitlab else "body": body}
-        for pause in _PAUSES:
-            try:
-                return self._publish(text)
-            except (NotFoundError, UnprocessableError):
-                time.sleep(pause)
-        return self._publish(text)
+        return retry(
+            lambda: self._publish(text),
+            FORGE_CATCHING_UP,
+            on=lambda error: isinstance(error, NotFoundError | UnprocessableError),
+        )
 
     def _publish(self, text: dict[str, str]) -> str:
         if request := self._find():
@@ -112,7 +110,7 @@ def _split(url: str) -> tuple[str, str]:
     raise InputError(f"{url} is not on a server that has pull requests", hint="leave out --pr")
 
 
-def _guess_kind(session: "Session", server: str) -> str:
+def _guess_kind(http: Http, credentials: Credentials, server: str) -> str:
     host = host_of(server)
     known = {"github.com": "github", "api.github.com": "github", "gitlab.com": "gitlab"}
     for variable, kind in (("GITEA_SERVER_URL", "gitea"), ("CI_SERVER_URL", "gitlab")):
@@ -122,7 +120,7 @@ def _guess_kind(session: "Session", server: str) -> str:
         return known[host]
     for kind, path, statuses in _PROBES:
         try:
-            response = FORGES[kind](session, server).request("GET", path)
+            response = FORGES[kind](http, credentials, server).request("GET", path)
             if response.status in statuses and isinstance(response.json(), dict):
                 return kind
         except UndryError:

@@ -10,7 +10,6 @@ from undry.model.problems import InputError
 from undry.sources.auth.credentials import Credentials
 from undry.sources.auth.stores import Login
 from undry.sources.git.urls import without_password
-from undry.sources.session import Session
 from undry.sources.web.urls import host_of
 
 _NETWORK_URL = re.compile(r"(https?|ssh|git)://[^-/\s][^\s]*|([\w.-]+@)?\w[\w.-]*:(?![:-]|//)[^\s]+", re.IGNORECASE)
@@ -29,7 +28,7 @@ def git_url(url: str) -> str:
     return plain
 
 
-def git_access(session: Session, url: str, login: Login | None) -> dict[str, str]:
+def git_access(credentials: Credentials, url: str, login: Login | None) -> dict[str, str]:
     """The variables to add when git talks to `git_url(url)`. Without `login`, git's own helpers and SSH apply."""
     plain = git_url(url)
     env = {"GIT_ALLOW_PROTOCOL": "https:http:ssh:git"}
@@ -37,7 +36,7 @@ def git_access(session: Session, url: str, login: Login | None) -> dict[str, str
         env["GIT_TERMINAL_PROMPT"] = "0"
     config = [("http.lowSpeedLimit", "1"), ("http.lowSpeedTime", "120")]
     if plain.lower().startswith(("http://", "https://")):
-        _http_access(session, url.strip(), login, env, config)
+        _http_access(credentials, url.strip(), login, env, config)
     elif login and login.ssh_key_file:
         env["GIT_SSH_COMMAND"] = _ssh_command(login)
     first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
@@ -56,7 +55,7 @@ def _ssh_command(login: Login) -> str:
 
 
 def _http_access(
-    session: Session, url: str, login: Login | None, env: dict[str, str], config: list[tuple[str, str]]
+    credentials: Credentials, url: str, login: Login | None, env: dict[str, str], config: list[tuple[str, str]]
 ) -> None:
     host, parts = host_of(url), urlsplit(url)
     origin = f"{parts.scheme}://{host}"
@@ -69,7 +68,7 @@ def _http_access(
     if login and (login.username or login.password):
         # An empty entry sets the caller's helpers aside, so that they neither answer first nor store the password.
         config.append((f"credential.{origin}.helper", ""))
-    elif not login and (token := session.service(Credentials).token_for(url)):
+    elif not login and (token := credentials.token_for(url)):
         login = Login(username="oauth2", password=token)
     if not login:
         return

@@ -32,7 +32,7 @@ def git_environment() -> dict[str, str]:
 
 
 class Repository:
-    """Get one from `Session.repository`, which shares and closes it."""
+    """Get one from `Services.repository`, which shares and closes it."""
 
     def __init__(self, git_dir: Path, work_tree: Path | None, scratch: Path, limits: Limits) -> None:
         self.git_dir, self.work_tree, self._scratch = git_dir, work_tree, scratch

@@ -7,6 +7,8 @@ from undry.golang.semver import SemverError, max_satisfying, parse_version
 from undry.model.problems import MissingInputError, did_you_mean
 from undry.sources.git.repository import Repository
 
+# `$ARGOCD_APP_REVISION` in a folder that has no commit yet.
+NO_COMMIT = "0" * 40
 HEADS, TAGS = "refs/heads/", "refs/tags/"
 FULL_SHA = re.compile(r"[0-9a-fA-F]{40}")
 _SHORT_SHA = re.compile(r"[0-9a-fA-F]{7,}")

@@ -7,33 +7,31 @@ from functools import partial
 
 from undry.model.problems import InputError, Origin
 from undry.sources.git.repository import Repository
-from undry.sources.session import Session
+from undry.sources.services import Services
 from undry.sources.tree import Tree
 
 _GITMODULES = ".gitmodules"
 
 
-def with_submodules(session: Session, repository: Repository, url: str, tree: Tree) -> Tree:
+def with_submodules(services: Services, repository: Repository, url: str, tree: Tree) -> Tree:
     """The same tree, able to open its submodules. `url` is the repository's own, from which relative ones start."""
-    tree.open_submodule = tree.open_submodule or partial(_open, session, repository, url)
+    tree.open_submodule = tree.open_submodule or partial(_open, services, repository, url)
     return tree
 
 
-def _open(session: Session, repository: Repository, parent_url: str, tree: Tree, path: str, commit: str) -> Tree:
-    from undry.sources.git.remote import open_repository
-
+def _open(services: Services, repository: Repository, parent_url: str, tree: Tree, path: str, commit: str) -> Tree:
     url = _submodule_url(repository, tree, path)
     if url.startswith(("./", "../")):
         url = _relative_to(parent_url or repository.remotes.get(repository.main_remote, ""), url)
-    inner = _checked_out(session, repository, path, commit) or open_repository(session, url, commit)
-    return with_submodules(session, inner, url, inner.tree(commit))
+    inner = _checked_out(services, repository, path, commit) or services.mirrors.open(url, commit)
+    return with_submodules(services, inner, url, inner.tree(commit))
 
 
-def _checked_out(session: Session, repository: Repository, path: str, commit: str) -> Repository | None:
+def _checked_out(services: Services, repository: Repository, path: str, commit: str) -> Repository | None:
     folder = repository.work_tree / path if repository.work_tree else None
     if not folder or folder.resolve() != folder or not (folder / ".git").exists():
         return None
-    inner = session.repository(folder)
+    inner = services.repository(folder)
     return inner if inner.commit(commit) else None
 
 

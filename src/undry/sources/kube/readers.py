@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from undry.golang.yaml.reader import YamlError, iter_documents
 from undry.model.limits import LimitError
@@ -12,9 +12,7 @@ from undry.model.resources.kinds import defined_kind
 from undry.sources.kube.client import KubeClient
 from undry.sources.kube.errors import NotFoundError, UnreachableError
 from undry.sources.memo import Memo
-
-if TYPE_CHECKING:
-    from undry.sources.session import Session
+from undry.sources.workspace import Workspace
 
 
 class Reader(Protocol):
@@ -69,8 +67,8 @@ class LiveReader:
 class FileReader:
     """An object that names no namespace counts as being in every one."""
 
-    def __init__(self, session: "Session", paths: list[Path]) -> None:
-        objects = [obj for path in paths for file in _files(path) for obj in _objects_in(session, file)]
+    def __init__(self, workspace: Workspace, paths: list[Path]) -> None:
+        objects = [obj for path in paths for file in _files(path) for obj in _objects_in(workspace, file)]
         self._objects = {identify(obj): obj for obj in objects}
         self._scopes = {(it.group, it.kind): bool(it.namespace) for it in sorted(self._objects)}
         self._scopes |= {kind: dig(obj, "spec", "scope") != "Cluster" for obj in objects if (kind := defined_kind(obj))}
@@ -88,14 +86,14 @@ def _files(path: Path) -> list[Path]:
     return sorted(file for file in path.rglob("*") if file.suffix in (".yaml", ".yml", ".json") and file.is_file())
 
 
-def _objects_in(session: "Session", file: Path) -> Iterator[Object]:
-    limit = session.limits.file_bytes
+def _objects_in(workspace: Workspace, file: Path) -> Iterator[Object]:
+    limit = workspace.limits.file_bytes
     try:
         with file.open("rb") as stream:
             text = stream.read(limit + 1)
         if len(text) > limit:
             raise LimitError(str(file), "file_bytes", limit)
-        documents = list(iter_documents(text, session.yaml_limits))
+        documents = list(iter_documents(text, workspace.yaml_limits))
     except OSError as error:
         raise InputError(f"cannot read {file}: {error.strerror}", hint="correct --resources") from None
     except YamlError as error:

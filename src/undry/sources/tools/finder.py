@@ -8,33 +8,15 @@ import shutil
 import sys
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from undry.model.argocd_versions import DEFAULT_ARGOCD, ArgocdVersion, rules_of
 from undry.model.problems import InputError, MissingInputError, Problem, UndryError
 from undry.sources import process
 from undry.sources.files import locked, write_atomically
 from undry.sources.memo import Memo
+from undry.sources.workspace import Workspace
 
-if TYPE_CHECKING:
-    from undry.sources.session import Session
-
-ArgocdVersion = tuple[int, int]
-DEFAULT_ARGOCD: ArgocdVersion = (3, 4)
-
-# From `hack/tool-versions.sh` of each minor version's last release.
-SHIPPED: dict[ArgocdVersion, dict[str, str]] = {
-    (2, 10): {"helm": "3.14.4", "kustomize": "5.2.1"},
-    (2, 11): {"helm": "3.14.4", "kustomize": "5.2.1"},
-    (2, 12): {"helm": "3.15.2", "kustomize": "5.4.2"},
-    (2, 13): {"helm": "3.15.4", "kustomize": "5.4.3"},
-    (2, 14): {"helm": "3.16.3", "kustomize": "5.4.3"},
-    (3, 0): {"helm": "3.17.1", "kustomize": "5.6.0"},
-    (3, 1): {"helm": "3.18.4", "kustomize": "5.7.0"},
-    (3, 2): {"helm": "3.18.4", "kustomize": "5.7.0"},
-    (3, 3): {"helm": "3.19.4", "kustomize": "5.8.1"},
-    (3, 4): {"helm": "3.19.4", "kustomize": "5.8.1"},
-    (3, 5): {"helm": "4.2.1", "kustomize": "5.8.1"},
-}
 _PACKAGES = {"helm": "kubernetes-helm", "kustomize": "kustomize"}
 _VERSION_ARGUMENTS = {"helm": ("version", "--short"), "kustomize": ("version",)}
 _VERSION = re.compile(r"\d+\.\d+\.\d+")
@@ -49,17 +31,9 @@ class Tool(NamedTuple):
         return tuple(int(part) for part in self.version.split("."))
 
 
-def parse_argocd_version(text: str) -> ArgocdVersion:
-    found = re.fullmatch(r"v?(\d{1,3})\.(\d{1,3})(\..*)?", text)
-    if not found or (version := (int(found[1]), int(found[2]))) not in SHIPPED:
-        known = ", ".join(f"{major}.{minor}" for major, minor in SHIPPED)
-        raise InputError(f"unknown Argo CD version {text!r}", hint=f"name one of {known}, in quotes in YAML")
-    return version
-
-
 class Tools:
-    def __init__(self, session: "Session") -> None:
-        self._session = session
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._found: Memo[Tool] = Memo()
         self._inspected: Memo[Tool] = Memo()
         self._scout: threading.Thread | None = None
@@ -68,7 +42,7 @@ class Tools:
         """Ask the tools at hand for their versions while the caller does something else."""
 
         def look() -> None:
-            for name in SHIPPED[DEFAULT_ARGOCD]:
+            for name in _PACKAGES:
                 # Whoever needs the tool meets the error again.
                 with contextlib.suppress(UndryError, KeyboardInterrupt):
                     self.at_hand(name, DEFAULT_ARGOCD)
@@ -76,10 +50,7 @@ class Tools:
         if not self._scout:
             self._scout = threading.Thread(target=look, daemon=True)
             self._scout.start()
-
-    def close(self) -> None:
-        if self._scout:
-            self._scout.join()
+            self._workspace.cleanup.callback(self._scout.join)
 
     def find(self, name: str, argocd: ArgocdVersion, version: str = "") -> Tool:
         """The caller's path, else a fitting one on PATH, else one in the cache, installed if need be.
@@ -90,9 +61,9 @@ class Tools:
 
     def at_hand(self, name: str, argocd: ArgocdVersion, version: str = "") -> Tool | None:
         """What `find` would give without installing anything."""
-        if given := getattr(self._session.options, name):
+        if given := getattr(self._workspace.options, name):
             return self._inspect(name, Path(shutil.which(given) or given).absolute())
-        wanted = version or SHIPPED[argocd][name]
+        wanted = version or rules_of(argocd).tools[name]
         enough = f"{version or _minor(wanted)}."
         # A relative entry of PATH could name a program in the repository.
         for folder in filter(os.path.isabs, os.get_exec_path()):
@@ -106,36 +77,36 @@ class Tools:
     def _find(self, name: str, argocd: ArgocdVersion, version: str) -> Tool:
         if version and not re.fullmatch(r"\d{1,3}\.\d{1,3}(\.\d{1,3})?", version):
             raise InputError(f"{version!r} is not a {name} version", hint="write it like 3.19.4")
-        wanted = version or SHIPPED[argocd][name]
+        wanted = version or rules_of(argocd).tools[name]
         tool = self.at_hand(name, argocd, version) or self._install(name, wanted)
         if _minor(tool.version) != _minor(wanted) or (version and not f"{tool.version}.".startswith(f"{version}.")):
             asker = "the configuration asks for" if version else f"Argo CD {argocd[0]}.{argocd[1]} has"
             message = f"using {name} {tool.version}, though {asker} {wanted}"
-            self._session.report(Problem(message, hint=f"output may differ; --{name} PATH names another"))
+            self._workspace.report(Problem(message, hint=f"output may differ; --{name} PATH names another"))
         return tool
 
     def _prefix(self, name: str, wanted: str) -> Path:
-        return self._session.cache_dir / "tools" / f"{name}-{wanted}"
+        return self._workspace.cache_dir / "tools" / f"{name}-{wanted}"
 
     def _install(self, name: str, wanted: str) -> Tool:
         alternatives = f"put {name} {_minor(wanted)}.x on PATH, or pass --{name} PATH"
-        if self._session.options.offline:
+        if self._workspace.options.offline:
             message = f"{name} {wanted} is missing, and --offline installs nothing"
             raise MissingInputError(message, hint=f"run once without --offline, {alternatives}")
         prefix = self._prefix(name, wanted)
         with locked(prefix.with_name(f"{prefix.name}.lock")):
             if not (prefix / "ready").exists():
-                self._session.report(Problem(f"installing {name} {wanted} from conda-forge"))
+                self._workspace.report(Problem(f"installing {name} {wanted} from conda-forge"))
                 shutil.rmtree(prefix, ignore_errors=True)
                 installer = Path(__file__).with_name("install_tool.py")
-                downloads = self._session.scratch / f"download-{prefix.name}"
+                downloads = self._workspace.scratch / f"download-{prefix.name}"
                 result = process.run([sys.executable, "-P", installer, _PACKAGES[name], wanted, prefix, downloads])
                 if result.code:
                     raise MissingInputError(f"cannot install {name} {wanted}: {result.complaint}", hint=alternatives)
                 (prefix / "ready").touch()
         tool = self._inspect(name, prefix / "bin" / name)
         if not f"{tool.version}.".startswith(f"{wanted}."):
-            self._session.report(Problem(f"{name} {wanted} is not available; installed the nearest, {tool.version}"))
+            self._workspace.report(Problem(f"{name} {wanted} is not available; installed the nearest, {tool.version}"))
         return tool
 
     def _inspect(self, name: str, path: Path) -> Tool:
@@ -151,11 +122,11 @@ class Tools:
         except OSError as error:
             raise MissingInputError(f"cannot run {path}: {error.strerror}", hint=f"correct --{name}") from None
         stamp = hashlib.sha256(os.fsencode(f"{path} {status.st_size} {status.st_mtime_ns}")).hexdigest()
-        note = self._session.cache_dir / "tools/versions" / stamp
+        note = self._workspace.cache_dir / "tools/versions" / stamp
         with contextlib.suppress(OSError, ValueError):
             if _VERSION.fullmatch(known := note.read_text()):
                 return Tool(path, known)
-        result = process.run([path, *_VERSION_ARGUMENTS[name]], cwd=self._session.scratch)
+        result = process.run([path, *_VERSION_ARGUMENTS[name]], cwd=self._workspace.scratch)
         if result.code or not (found := _VERSION.search(result.stdout.decode(errors="replace"))):
             raise InputError(f"{path} does not tell its {name} version", hint=f"pass a real {name} with --{name}")
         if not is_shim:

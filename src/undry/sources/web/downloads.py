@@ -13,8 +13,8 @@ from typing import Any
 from undry.model.problems import InputError, MissingInputError, TemporaryError
 from undry.sources.files import locked, write_atomically
 from undry.sources.memo import Memo
-from undry.sources.session import Session
 from undry.sources.web.archives import unpack
+from undry.sources.workspace import Workspace
 
 # A new layout gets a new folder.
 FOLDER = "downloads/v1"
@@ -39,11 +39,8 @@ def not_cached(what: str, url: str) -> MissingInputError:
 
 
 class Downloads:
-    """Get it with `session.service(Downloads)`."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._root = session.cache_dir / FOLDER
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._answers: Memo[Any] = Memo()
 
     def answer(self, key: str, fetch: Callable[[], Any], *, missing: Exception, lasting: bool = False) -> Any:
@@ -51,12 +48,12 @@ class Downloads:
 
         A `lasting` one, such as the digest of a chart's version, is asked for again only under --no-cache.
         """
-        path = self._root / "answers" / hashlib.sha256(key.encode(errors="replace")).hexdigest()
-        offline = self._session.options.offline
+        path = self._workspace.cache_dir / FOLDER / "answers" / hashlib.sha256(key.encode(errors="replace")).hexdigest()
+        offline = self._workspace.options.offline
 
         def find() -> Any:
             with contextlib.nullcontext() if offline else locked(path.with_suffix(".lock")):
-                if offline or (lasting and self._session.options.cache):
+                if offline or (lasting and self._workspace.options.cache):
                     with contextlib.suppress(OSError, ValueError):
                         return json.loads(path.read_bytes())
                 if offline:
@@ -109,7 +106,7 @@ class Downloads:
     def _unpack(self, archive: bytes, folder: Path, what: str) -> None:
         temporary = Path(tempfile.mkdtemp(dir=folder.parent, prefix=".", suffix=".tmp"))
         try:
-            unpack(archive, temporary, what=what, limits=self._session.limits)
+            unpack(archive, temporary, what=what, limits=self._workspace.limits)
             shutil.rmtree(folder, ignore_errors=True)
             write_atomically(folder.with_suffix(".sizes"), _sizes(temporary))
             temporary.rename(folder)
@@ -117,7 +114,7 @@ class Downloads:
             shutil.rmtree(temporary, ignore_errors=True)
 
     def _path(self, kind: str, digest: str) -> Path:
-        return self._root / kind / digest.replace(":", "-")
+        return self._workspace.cache_dir / FOLDER / kind / digest.replace(":", "-")
 
 
 def _read_sound(path: Path, digest: str) -> bytes | None:

@@ -5,13 +5,15 @@ import os
 import threading
 import time
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin
 
 import msgspec
 
 from undry.model.limits import LimitError
-from undry.model.problems import InputError, MissingInputError, TemporaryError, UndryError
+from undry.model.problems import Code, InputError, MissingInputError, TemporaryError, UndryError
+from undry.sources.retry import NETWORK, retry
 from undry.sources.web.urls import origin_of, public_url
 from undry.version import VERSION
 
@@ -20,13 +22,10 @@ if TYPE_CHECKING:
 
     import httpx2
 
-    from undry.sources.session import Session
-
 _REDIRECTS = {301, 302, 303, 307, 308}
 _WORTH_RETRYING = {408, 429, 500, 502, 503, 504}
 _SAFE_TO_REPEAT = {"GET", "HEAD", "PUT", "DELETE"}
 _MAX_REDIRECTS = 10
-_PAUSES = (0.2, 0.8)
 _LONGEST_PAUSE = 20.0
 _SILENCE_SECONDS = 30.0
 _DEADLINE_SECONDS = 600.0
@@ -59,22 +58,21 @@ class Response(msgspec.Struct, frozen=True):
         except (ValueError, RecursionError) as error:
             raise TemporaryError(f"{public_url(self.url)} did not answer with JSON") from error
 
-    def require(self, what: str, *, credentials_hint: str = "") -> "Response":
+    def require(self, what: str, *, hint: str = "", code: Code = Code.OTHER) -> "Response":
         """This response if it is a success; otherwise the error that fits its status."""
         if self.ok:
             return self
         message = f"cannot get {what}: {public_url(self.url)} answered HTTP {self.status}"
         if self.status in (401, 403):
-            raise MissingInputError(message, hint=credentials_hint or "check the credentials for that host")
+            raise MissingInputError(message, hint=hint or "check the credentials for that host", code=code)
         raise (TemporaryError if self.status in _WORTH_RETRYING else InputError)(message)
 
 
 class Http:
-    """Get it with `session.service(Http)`. Safe to use from several threads."""
+    """Safe to use from several threads."""
 
-    def __init__(self, session: "Session") -> None:
-        self._offline = session.options.offline
-        self._largest = session.limits.archive_bytes
+    def __init__(self, *, offline: bool, largest: int) -> None:
+        self.offline, self._largest = offline, largest
         self._clients: dict[Tls, httpx2.Client] = {}
         self._lock = threading.Lock()
 
@@ -89,14 +87,14 @@ class Http:
         content: bytes | None = None,
         tls: Tls | None = None,
         limit: int | None = None,
-        retry: bool | None = None,
+        repeatable: bool | None = None,
     ) -> Response:
         """Send a request and return the answer, whatever its status. Outages raise TemporaryError.
 
         `auth` holds secret headers. They, `tls` and a request's body go only to the scheme, host and port of
-        `url`, wherever it redirects. POST and PATCH are sent once unless `retry` says that repeating is safe.
+        `url`, wherever it redirects. POST and PATCH are sent once unless `repeatable` says that repeating is safe.
         """
-        if self._offline:
+        if self.offline:
             raise MissingInputError(f"{public_url(url)} is needed, but --offline is set", hint="run without --offline")
         headers = {"user-agent": f"undry/{VERSION}", **{k.lower(): v for k, v in (headers or {}).items()}}
         if json is not None:
@@ -107,8 +105,13 @@ class Http:
             at_home = origin_of(url) == home
             sent = {**headers, **(auth or {})} if at_home else {k: headers[k] for k in headers if k != "authorization"}
             client = self._client(tls if tls and at_home else Tls())
-            repeat = method in _SAFE_TO_REPEAT if retry is None else retry
-            response = _with_retries(client, method, url, sent, content, limit, _PAUSES if repeat else ())
+            repeat = method in _SAFE_TO_REPEAT if repeatable is None else repeatable
+            response = retry(
+                partial(_send, client, method, url, sent, content, limit),
+                NETWORK if repeat else (),
+                on=lambda error: isinstance(error, _Interrupted),
+                wait_after=_wait_after,
+            )
             if response.status not in _REDIRECTS or "location" not in response.headers:
                 return response
             previous, url = url, urljoin(url, response.headers["location"])
@@ -152,27 +155,10 @@ def _ssl_context(tls: Tls) -> "ssl.SSLContext | bool":
     return context
 
 
-def _with_retries(
-    client: "httpx2.Client",
-    method: str,
-    url: str,
-    headers: Mapping[str, str],
-    content: bytes | None,
-    limit: int,
-    pauses: tuple[float, ...],
-) -> Response:
-    for pause in pauses:
-        try:
-            response = _send(client, method, url, headers, content, limit)
-        except _Interrupted:
-            time.sleep(pause)
-            continue
-        asked = response.headers.get("retry-after", "")
-        wait = float(asked) if asked.isascii() and asked.isdigit() else pause
-        if response.status not in _WORTH_RETRYING or wait > _LONGEST_PAUSE:
-            return response
-        time.sleep(wait)
-    return _send(client, method, url, headers, content, limit)
+def _wait_after(response: Response, pause: float) -> float | None:
+    asked = response.headers.get("retry-after", "")
+    wait = float(asked) if asked.isascii() and asked.isdigit() else pause
+    return wait if response.status in _WORTH_RETRYING and wait <= _LONGEST_PAUSE else None
 
 
 class _Interrupted(TemporaryError):

@@ -7,6 +7,7 @@ from undry.compile.additions import Compiler
 from undry.compile.output.schemaless import without_schemaless_fields
 from undry.fleet.discovery.candidates import named_documents
 from undry.fleet.discovery.documents import is_definition
+from undry.fleet.execution.engine import Engine
 from undry.fleet.execution.schedule import in_parallel, workers
 from undry.fleet.fleet import Fleet
 from undry.fleet.lines import locate
@@ -16,6 +17,7 @@ from undry.model.problems import Problem, UndryError
 from undry.model.resources.application import AppId, is_application
 from undry.sources.context import InstanceContext
 from undry.sources.repo_view import RepoView
+from undry.sources.services import Services
 
 
 @dataclass(frozen=True)
@@ -35,15 +37,14 @@ class Compilation:
     errors: list[Problem] = field(default_factory=list)
 
 
-def compile_resources(view: RepoView, paths: Sequence[str], style: Style) -> Compilation:
+def compile_resources(services: Services, paths: Sequence[str], style: Style) -> Compilation:
     """All of each named file. Of a folder or the repository: the roots, and the AppProjects that no app manages."""
-    session = view.session
-    fleet = load_fleet(session, view, paths)
+    fleet = load_fleet(Engine(services), RepoView.preview(services), paths)
     # A set that has to be expanded reports for itself, and another need not be.
-    set_files = {it.resource.origin.file for it in fleet.sets if it.failed}
+    set_files = {it.resource.origin.file for it in fleet.sets if it.errors}
     result = Compilation(errors=[it for it in fleet.errors if not (it.at and it.at.file in set_files)])
     given = list(_selected(fleet, _given(fleet, paths)))
-    for _, one in in_parallel(lambda pair: _compile(fleet, *pair, style), given, workers(session)):
+    for _, one in in_parallel(lambda pair: _compile(fleet, *pair, style), given, workers(services)):
         result.resources += one.resources
         result.warnings += one.warnings
         result.errors += one.errors
@@ -54,7 +55,7 @@ def compile_resources(view: RepoView, paths: Sequence[str], style: Style) -> Com
 
 def _given(fleet: Fleet, paths: Sequence[str]) -> Iterator[tuple[Resource, InstanceContext]]:
     first = next(iter(fleet.contexts.values()))
-    files, folders = named_documents(fleet.view, paths)
+    files, folders = named_documents(fleet.view, fleet.engine.documents, paths)
     yield from ((resource, first) for resource in files)
     if paths and not folders:
         return
@@ -70,7 +71,7 @@ def _given(fleet: Fleet, paths: Sequence[str]) -> Iterator[tuple[Resource, Insta
 def _selected(
     fleet: Fleet, given: Iterator[tuple[Resource, InstanceContext]]
 ) -> Iterator[tuple[Resource, InstanceContext]]:
-    options = fleet.session.options
+    options = fleet.services.options
     if not (options.apps or options.selector or options.shard):
         return given
     chosen = {app.id for app in fleet.selected()}
@@ -84,7 +85,7 @@ def _app_id(resource: Resource, context: InstanceContext) -> AppId:
 
 def _compile(fleet: Fleet, resource: Resource, context: InstanceContext, style: Style) -> Compilation:
     compiler = Compiler(context, defers=lambda application: style.plugin)
-    name, secrets = identify(resource.value), fleet.session.secrets
+    name, secrets = identify(resource.value), fleet.services.secrets
     try:
         stock = compiler.compile(resource.value, resource.origin)
         if stock and style.typed:
@@ -95,11 +96,12 @@ def _compile(fleet: Fleet, resource: Resource, context: InstanceContext, style: 
     except UndryError as error:
         problem = locate(error, resource.origin, context)
         message = secrets.scrub(f"{name}: {problem.message}")
-        return Compilation(errors=[Problem(message, problem.at, problem.hint, problem.temporary)])
+        return Compilation(errors=[problem.reworded(message)])
     if compiler.sensitive and not style.allow_secrets:
         hint = "leave the lookup to Argo CD with --plugin, or pass --allow-secrets to print it"
         return Compilation(errors=[Problem(f"{name} would hold a Secret's value", resource.origin, hint)])
     app = fleet.by_id.get(_app_id(resource, context)) if is_definition(resource.value) else None
     # An app that was compiled alike knows more: unknown fields, and pins that Argo CD will not follow.
-    known = app.warnings if app and is_application(resource.value) and not app.problem else compiler.app_warnings
+    is_alike = app and is_application(resource.value) and not fleet.engine.problem(app)
+    known = fleet.engine.warnings(app) if app and is_alike else compiler.app_warnings
     return Compilation([stock] if stock else [], [*compiler.warnings, *known])

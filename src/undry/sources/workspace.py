@@ -1,4 +1,4 @@
-"""What one run shares between its apps, revisions and threads."""
+"""The options, folders and git repositories of one run."""
 
 import contextlib
 import math
@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, TypeVar, cast
+from typing import Self
 
 from undry.golang.glob import gobwas_match
 from undry.golang.yaml.reader import YamlLimits
@@ -20,14 +20,11 @@ from undry.sources.git import urls
 from undry.sources.git.repository import SAFE_GIT, Repository, git_environment, locate
 from undry.sources.memo import Memo
 from undry.sources.timings import Timings
-from undry.sources.tools.finder import Tools
-
-T = TypeVar("T")
 
 _scratch_folders: set[Path] = set()
 
 
-class Session:
+class Workspace:
     """A context manager: leaving it ends its processes and removes its temporary files."""
 
     def __init__(self, options: Options | None = None, report: Callable[[Problem], None] | None = None) -> None:
@@ -41,32 +38,19 @@ class Session:
         self.secrets = Masker()
         self.scratch = Path(tempfile.mkdtemp(prefix="undry-")).resolve()
         _scratch_folders.add(self.scratch)
-        self._services: Memo[Any] = Memo()
-        self._made: dict[object, Any] = {}
+        # What must happen when the run ends, last in, first out.
+        self.cleanup = contextlib.ExitStack()
+        self.cleanup.callback(_scratch_folders.discard, self.scratch)
+        self.cleanup.callback(shutil.rmtree, self.scratch, ignore_errors=True)
+        self._places: Memo[tuple[Path, Path | None]] = Memo()
+        self._repositories: Memo[Repository] = Memo()
         self._mapped = {urls.identity(url): path for url, path in self.options.repo_map.items()}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with contextlib.ExitStack() as closing:
-            closing.callback(_scratch_folders.discard, self.scratch)
-            closing.callback(shutil.rmtree, self.scratch, ignore_errors=True)
-            for service in self._services.values():
-                if hasattr(service, "close"):
-                    closing.callback(service.close)
-
-    def service(self, make: Callable[["Session"], T]) -> T:
-        """The run's one `make(session)`. Its `close`, if it has one, is called at the end."""
-        # Asked for many times for each app, so the usual case avoids the Memo.
-        if make not in self._made:
-            self._made[make] = self._services.get(make, lambda: make(self))
-        service: T = self._made[make]
-        return service
-
-    @property
-    def tools(self) -> Tools:
-        return self.service(Tools)
+        self.cleanup.close()
 
     @cached_property
     def jobs(self) -> int:
@@ -98,10 +82,8 @@ class Session:
     def repository(self, folder: Path) -> Repository:
         """The repository that holds a folder. A folder outside git counts as one with no commits."""
         real = folder.resolve()
-        place = self._services.get(("place", real), lambda: locate(real) or self._empty_repository(real))
-        git_dir, work_tree = place
-        found = self._services.get(place, lambda: Repository(git_dir, work_tree, self.scratch, self.limits))
-        return cast(Repository, found)
+        place = self._places.get(real, lambda: locate(real) or self._empty_repository(real))
+        return self._repositories.get(place, lambda: self._open(*place))
 
     def mapped(self, url: str) -> Path | None:
         """Where `--repo-map` puts a URL."""
@@ -114,6 +96,11 @@ class Session:
         if patterns and (climbs or not any(gobwas_match(urls.identity(pattern), name) for pattern in patterns)):
             shown = urls.without_password(url)
             raise InputError(f"{shown} is not an allowed repository", hint=f"to read it, add --allow-repo {shown}")
+
+    def _open(self, git_dir: Path, work_tree: Path | None) -> Repository:
+        repository = Repository(git_dir, work_tree, self.scratch, self.limits)
+        self.cleanup.callback(repository.close)
+        return repository
 
     def _is_tracked(self, folder: Path) -> bool:
         """Whether the checkout has files in a folder, or a symlink on the way to it."""
@@ -135,7 +122,7 @@ class Session:
 
 
 def remove_scratch_folders() -> None:
-    """For a process that ends without leaving its sessions."""
+    """For a process that ends without leaving its workspaces."""
     for folder in list(_scratch_folders):
         shutil.rmtree(folder, ignore_errors=True)
 

@@ -1,0 +1,157 @@
+"""How complete a Fleet is, and so whether an app that it lacks is gone or only out of sight."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from undry.fleet.app import App, SetId
+from undry.fleet.fleet import AppSet, Fleet
+from undry.model.objects import same_data
+from undry.model.problems import Problem, UndryError
+from undry.model.resources.application import AppId
+from undry.sources.memo import Memo
+
+
+class Lineage(NamedTuple):
+    """Where an app came from when it was last seen: in another revision, or by a branch's index."""
+
+    # The sets and apps that produced it, nearest first.
+    producers: tuple[AppId | SetId, ...] = ()
+    # The file that defined the topmost of these, or else the app.
+    root_file: str = ""
+
+
+@dataclass(frozen=True)
+class Present:
+    app: App
+
+
+@dataclass(frozen=True)
+class Gone:
+    """What defined the app was read without fault, and no longer yields it."""
+
+
+@dataclass(frozen=True)
+class Unknown:
+    cause: Problem
+    # Whether the cause is a failure, and not the caller's choice to load a part of the fleet.
+    is_failure: bool = True
+
+
+def lineage_of(app: App, fleet: Fleet) -> Lineage:
+    producers = list(fleet.lineage(app))
+    top = producers[-1] if producers else app
+    origin = top.origin if isinstance(top, App) else top.resource.origin
+    # What a chart or a kustomization makes has no line, and their failures are never quiet.
+    is_file = origin.line and fleet.view.tree.lookup(origin.file)
+    return Lineage(tuple(it.id for it in producers), origin.file if is_file else "")
+
+
+class Coverage:
+    def __init__(self, fleet: Fleet, other: Fleet | None = None) -> None:
+        """With `other`, a failure that both revisions share, with the same inputs, hides nothing that `other` has."""
+        self._fleet, self._other, self._engine = fleet, other, fleet.engine
+        self._rendered: Memo[Problem | None] = Memo()
+
+    @property
+    def sees_all_apps(self) -> bool:
+        """`--app` and `-l` narrow what is shown, but unlike the others they leave every app in the fleet."""
+        options = self._fleet.services.options
+        return not self._fleet.paths and not options.instance and options.recurse
+
+    @property
+    def is_narrowed(self) -> bool:
+        options = self._fleet.services.options
+        return bool(options.apps or options.selector) or not self.sees_all_apps
+
+    @cached_property
+    def failed_parents(self) -> dict[App, Problem]:
+        """The failed apps that may have children. One that only `--no-skip` has rendered must change no answer."""
+        engine = self._engine
+        failed = ((app, problem) for app in self._fleet.apps if (problem := engine.problem(app)))
+        return {app: it for app, it in failed if not engine.plan(app).sources or engine.mentions_children(app)}
+
+    @cached_property
+    def gaps(self) -> list[Problem]:
+        """The failures that may be hiding any app, wherever it was before."""
+        errors = [problem for problem in self._fleet.errors if not self._other or not self._is_shared(problem)]
+        parents = ((app, it) for app, it in self.failed_parents.items() if not self._other or self._is_new(app))
+        return errors + [about_app(app, problem) for app, problem in parents]
+
+    @property
+    def may_lack_settings(self) -> bool:
+        """Whether any failure could hide projects, clusters or settings, which have no lineage."""
+        others = self._other.by_id if self._other else {}
+        twins = ((app, others.get(app.id, app)) for app in self._fleet.apps)
+        parents = (app for app, twin in twins if any(map(self._engine.mentions_children, (app, twin))))
+        return bool(self._fleet.errors) or any(map(self.failure_of, parents))
+
+    def of(self, app_id: AppId, lineage: Lineage) -> Present | Gone | Unknown:
+        if app := self._fleet.by_id.get(app_id):
+            return Present(app)
+        # Two revisions are narrowed alike, so what one has, the other would have too.
+        if not self._other and not self.sees_all_apps:
+            return Unknown(Problem("this run loads only some apps"), is_failure=False)
+        cause = next(self._causes(app_id, lineage), None)
+        return Unknown(cause) if cause else Gone()
+
+    def failure_of(self, app: App) -> Problem | None:
+        """Renders the app unless discovery has, which passes over what is too broken to look like a parent."""
+        if (problem := self._engine.problem(app)) or app.walked:
+            return problem
+        return self._rendered.get(app, lambda: self._engine.render(app, "a failure could pass for a removal").problem)
+
+    def _causes(self, app_id: AppId, lineage: Lineage) -> Iterator[Problem]:
+        """The most telling comes first."""
+        fleet = self._fleet
+        for producer in lineage.producers:
+            if isinstance(producer, SetId):
+                if found := fleet.find_set(app_id.instance, producer):
+                    yield from [_set_failure(found)] if found.errors else []
+                    break
+            elif parent := fleet.by_id.get(producer):
+                if problem := self.failure_of(parent):
+                    yield problem.reworded(f"its parent {parent.id} failed: {problem.message}")
+                break
+        else:
+            yield from self._faults_in(lineage.root_file)
+        yield from self.gaps
+
+    def _faults_in(self, path: str) -> Iterator[Problem]:
+        """Discovery passes over a file that is too broken to look like an Application."""
+        yield from (problem for problem in self._fleet.errors if problem.at and problem.at.file == path)
+        try:
+            if path and (text := self._fleet.view.tree.read(path)):
+                self._engine.documents.of_text(path, text)
+        except UndryError as error:
+            yield error.problem
+
+    def _is_shared(self, problem: Problem) -> bool:
+        """The failure of a set that both revisions have counts too: it can hide only what the set makes."""
+        assert self._other
+        if any(problem in it.errors and self._other.find_set(it.instance, it.id) for it in self._fleet.sets):
+            return True
+        file = problem.at.file if problem.at else ""
+        entries = [fleet.view.tree.lookup(file) if file else None for fleet in (self._fleet, self._other)]
+        is_same_file = len({entry and entry.id for entry in entries}) == 1
+        return is_same_file and any(problem.message == it.message for it in self._other.errors)
+
+    def _is_new(self, app: App) -> bool:
+        """Whether a failed app may have taken in children that the other revision has elsewhere."""
+        assert self._other
+        engine, twin = self._engine, self._other.by_id.get(app.id)
+        if not twin:
+            return True
+        if not engine.problem(twin):
+            return engine.mentions_children(app) or engine.mentions_children(twin)
+        keys = [[source.key for source in engine.plan(it).sources] for it in (app, twin)]
+        return keys[0] != keys[1] or not same_data(app.document, twin.document)
+
+
+def about_app(app: App, problem: Problem) -> Problem:
+    return problem.located(app.origin).reworded(f"{problem.message} (app {app.id})")
+
+
+def _set_failure(failed: AppSet) -> Problem:
+    return failed.errors[0].reworded(f"the ApplicationSet {failed.id.name} failed: {failed.errors[0].message}")

@@ -1,0 +1,55 @@
+"""`undry diff`."""
+
+from dataclasses import dataclass
+
+from undry.diff.fleets import compare_fleets
+from undry.diff.report import Report
+from undry.fleet.changes import load_base
+from undry.fleet.execution.engine import Engine
+from undry.fleet.load import load_fleet
+from undry.model.problems import Problem
+from undry.model.resources.application import AppId
+from undry.operations.fleets import judge_selection
+from undry.operations.progress import Progress, no_progress
+from undry.sources.repo_view import RepoView
+from undry.sources.services import Services
+
+
+@dataclass(frozen=True)
+class DiffRequest:
+    # What the change will be merged into. By default, the default branch.
+    base: str | None = None
+
+
+@dataclass(frozen=True)
+class Preview:
+    report: Report
+    # Those that the change adds, each with its app if it has one.
+    warnings: list[tuple[AppId | None, Problem]]
+
+    @property
+    def exit_status(self) -> int:
+        return self.report.exit_status
+
+
+def diff(services: Services, request: DiffRequest, progress: Progress = no_progress) -> Preview:
+    engine, view = Engine(services), RepoView.preview(services)
+    base = load_base(engine, view, request.base)
+    head = load_fleet(engine, view)
+    judge_selection(head, base)
+    report = compare_fleets(base, head, progress)
+    warnings: list[tuple[AppId | None, Problem]] = [(None, it) for it in _added(base.warnings, head.warnings)]
+    for app_id in (AppId(*app.identity) for app in report.apps):
+        old, new = (engine.warnings(it.by_id[app_id]) if app_id in it.by_id else [] for it in (base, head))
+        warnings += ((app_id, it) for it in _added(old, new))
+    branch = (request.base or "").removeprefix(f"{view.repository.main_remote}/")
+    if (view.repository, f"refs/heads/{branch}") in view.followed:
+        message = f"some apps follow the branch {branch}, so edits to their files are not previewed"
+        hint = "only HEAD and the default branch stand for the revision being compared"
+        warnings.append((None, Problem(message, hint=hint)))
+    return Preview(report, warnings)
+
+
+def _added(old: list[Problem], new: list[Problem]) -> list[Problem]:
+    known = {warning.message for warning in old}
+    return [warning for warning in new if warning.message not in known]

@@ -1,0 +1,97 @@
+"""The controller's hydration: of Applications that a cluster holds, and of one branch at a time."""
+
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from undry.fleet.execution.engine import Engine
+from undry.fleet.fleet import Fleet
+from undry.fleet.load import load_fleet
+from undry.hydrate.blobs import Blobs
+from undry.hydrate.branch.metadata import DryCommit
+from undry.hydrate.plan import DryRef, Plan
+from undry.hydrate.planning.planner import Planner
+from undry.hydrate.planning.policy import Policy
+from undry.hydrate.planning.scope import HydrationScope
+from undry.hydrate.planning.targets import AppTarget, BranchTarget
+from undry.hydrate.remote.dry import DryRepository, DryRepoView, read_commit
+from undry.hydrate.remote.servers import Server, Servers
+from undry.hydrate.run import OUTSIDE
+from undry.model.config.file import Config
+from undry.model.objects import Object, Resource, identify
+from undry.model.problems import InputError, Origin
+from undry.sources.git import revisions
+from undry.sources.services import Services
+
+
+def load_cluster_apps(
+    engine: Engine,
+    services: Services,
+    servers: Servers,
+    server: Server,
+    commit: str,
+    objects: list[Object],
+    namespace: str,
+) -> Fleet:
+    """`objects` are Applications whose dry source is this commit, and what Argo CD in `namespace` knows besides."""
+    view = _ClusterRepoView(services, servers, server, commit, namespace)
+    return load_fleet(engine, view, resources=[Resource(obj, Origin(str(identify(obj)))) for obj in objects])
+
+
+def plan_cluster_branch(
+    fleets: list[Fleet], namespace: str, policy: Policy, blobs: Blobs, *, is_narrowed: bool
+) -> Plan:
+    plan = Planner(_BranchScope(fleets, namespace, is_narrowed=is_narrowed), policy, blobs).plan()
+    if plan.errors or len(plan.branches) != 1:
+        raise InputError("; ".join(map(str, plan.errors)) or "the apps do not go to one branch")
+    return plan
+
+
+def resolve_revision(server: Server, revision: str) -> str:
+    refs = server.listing.refs
+    if not revisions.find_ref(refs, revision) and not server.scratch_repository.commit(revision):
+        if revisions.FULL_SHA.fullmatch(revision):
+            server.fetch([revision])
+        elif revision.isalnum():
+            # An abbreviated id can only be found in the whole history.
+            server.fetch(refs.values(), history=True)
+    return revisions.resolve(server.scratch_repository, refs, revision, server.name)[0]
+
+
+class _ClusterRepoView(DryRepoView):
+    def __init__(
+        self, services: Services, servers: Servers, server: Server, commit: str, argocd_namespace: str
+    ) -> None:
+        self._argocd_namespace = argocd_namespace
+        super().__init__(services, servers, DryRepository(services, server), commit, "")
+
+    @cached_property
+    def config(self) -> Config:
+        """A repository may choose its tools, but what the cluster knows, the repository has no say in."""
+        given = super().config
+        instances = given.all_instances()
+        chosen = next((it for it in instances if it.name == self.services.options.instance), instances[0])
+        name = self.services.options.instance or chosen.name
+        instance = replace(chosen, name=name, namespace=self._argocd_namespace, roots=(), clusters=(), settings=())
+        return Config(instances=(instance,), hydrate=given.hydrate)
+
+
+class _BranchScope(HydrationScope):
+    """Several fleets that share a branch. Each app's dry commit is read through its own view."""
+
+    def __init__(self, fleets: list[Fleet], namespace: str, *, is_narrowed: bool) -> None:
+        self._views = [it.view for it in fleets if isinstance(it.view, DryRepoView)]
+        apps, errors = [app for it in fleets for app in it.apps], [error for it in fleets for error in it.errors]
+        roots = [OUTSIDE] if is_narrowed else []
+        merged = Fleet(fleets[0].engine, fleets[0].view, apps, errors=errors, paths=roots)
+        super().__init__(merged, self._views[0], roots, owner=f"cluster:{namespace}")
+
+    def dry_commit(self, placed: AppTarget | None) -> DryCommit:
+        if not (placed and (source := placed.dry_source)):
+            return super().dry_commit(placed)
+        view = placed.app.context.view
+        url, sha = source.repo_url, view.snapshot(source.repo_url, source.target_revision).revision
+        return self._commits.get((url, sha), lambda: read_commit(view.repository, url, sha))
+
+    def dry_refs(self, branch_target: BranchTarget) -> tuple[DryRef, ...]:
+        return tuple(dict.fromkeys(ref for it in self._views for _, ref in sorted(it.resolved.items())))
