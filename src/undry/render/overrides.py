@@ -16,11 +16,16 @@ from undry.sources.tree import join
 _FIXED = ("repoURL", "path", "chart", "targetRevision")
 
 
+def override_files(request: Request) -> list[str]:
+    """Those that exist. The later one wins."""
+    names = (".argocd-source.yaml", f".argocd-source-{request.app_name}.yaml")
+    return [join(request.folder, name) for name in names if name in request.snapshot.tree.children(request.folder)]
+
+
 def overridden(request: Request) -> Source:
-    source, tree = request.source, request.snapshot.tree
-    for name in (".argocd-source.yaml", f".argocd-source-{request.app_name}.yaml"):
-        path = join(request.folder, name)
-        if name in tree.children(request.folder) and (text := tree.read(path)) is not None:
+    source = request.source
+    for path in override_files(request):
+        if (text := request.snapshot.tree.read(path)) is not None:
             source = _patched(request, source, path, text)
     return source
 

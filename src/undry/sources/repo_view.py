@@ -1,11 +1,13 @@
 """The repository at one revision, and what each `repoURL` and `targetRevision` means from there."""
 
+import copy
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple, Self
 
 from undry.model.config.file import CONFIG_FILE, Config, parse_config
 from undry.model.problems import InputError
+from undry.sources.edits import Edits
 from undry.sources.git import revisions, urls
 from undry.sources.git.repository import Repository
 from undry.sources.git.revisions import HEADS, NO_COMMIT
@@ -50,6 +52,7 @@ class RepoView:
         self.followed: dict[tuple[Repository, str], str] = {}
         self._given_refs, self._given_urls = refs, tuple(own_urls)
         self._snapshots: Memo[Snapshot] = Memo()
+        self.edits = Edits()
 
     @classmethod
     def preview(cls, services: Services, rev: str | None = None) -> Self:
@@ -62,6 +65,15 @@ class RepoView:
         if not commit:
             raise InputError(f"revision {rev!r} not found", hint="check the spelling, or fetch it")
         return cls(services, checkout, commit)
+
+    def edited(self, services: Services, edits: Edits) -> Self:
+        """The same revision, with trial edits to its files and to those that it gets from elsewhere."""
+        view = copy.copy(self)
+        view.services, view.edits, view.tree = services, edits, edits.tree(self.tree)
+        view.followed, view._snapshots = {}, Memo()
+        for name in ("config", "pins"):
+            vars(view).pop(name, None)
+        return view
 
     @cached_property
     def config(self) -> Config:
@@ -123,14 +135,12 @@ class RepoView:
         ref = revisions.find_ref(refs, revision, tag_prefix)
         ref = ref if ref and refs[ref] == commit else None
         if self.is_preview and repository.work_tree and ref in ("HEAD", HEADS + repository.current_branch):
-            return Snapshot(
-                with_submodules(self.services, repository, url, repository.working_tree()), commit, repository, ref
-            )
+            tree = with_submodules(self.services, repository, url, repository.working_tree())
+            return Snapshot(self.edits.tree(tree), commit, repository, ref)
         return self._followed(repository if ref else self.services.mirrors.open(url, commit), url, commit, ref)
 
     def _followed(self, repository: Repository, url: str, commit: str, ref: str | None) -> Snapshot:
         if ref:
             self.followed[repository, ref] = commit
-        return Snapshot(
-            with_submodules(self.services, repository, url, repository.tree(commit)), commit, repository, ref
-        )
+        tree = with_submodules(self.services, repository, url, repository.tree(commit))
+        return Snapshot(self.edits.tree(tree), commit, repository, ref)

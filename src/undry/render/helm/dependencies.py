@@ -144,4 +144,5 @@ class Dependencies:
             raise InputError(f"the dependency {dependency.name!r} has no version", at=self._at, hint="set one")
         view = self._request.context.view
         chart = published_chart(view, dependency.repository, dependency.name, dependency.version)
-        return f"{dependency.name}-{chart.version}.tgz".replace("/", "-"), file_entry(chart.digest, chart.archive)
+        archive = view.edits.file(file_entry(chart.digest, chart.archive))
+        return f"{dependency.name}-{chart.version}.tgz".replace("/", "-"), archive

@@ -93,7 +93,7 @@ def _download(request: Request, url: str) -> Entry:
     from undry.sources.web.files import web_file
 
     file = web_file(request.context.view, url)
-    return file_entry(file.digest, lambda: file.content)
+    return request.context.view.edits.file(file_entry(file.digest, lambda: file.content))
 
 
 def _expand(request: Request, pattern: ValueFile, snapshot: Snapshot, where: tuple[str | int, ...]) -> list[ValueFile]:

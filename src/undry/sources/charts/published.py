@@ -24,7 +24,8 @@ def chart_snapshot(view: RepoView, repo_url: str, chart: str, version: str) -> S
     found = published_chart(view, repo_url, chart, version)
     what = f"chart {chart} {found.version} of {public_url(repo_url)}"
     folder = view.services.downloads.unpacked(found.digest, found.archive, what=what)
-    return Snapshot(chart_tree(folder, found.digest, what), found.version if is_constraint(version) else version)
+    tree = view.edits.tree(chart_tree(folder, found.digest, what))
+    return Snapshot(tree, found.version if is_constraint(version) else version)
 
 
 def published_chart(view: RepoView, repo_url: str, chart: str, version: str) -> PublishedChart:
