@@ -13,7 +13,9 @@ _SHOWN_FIELDS = 4
 
 
 def edited_rules(pair: Pair) -> Iterator[Risk]:
-    newest = pair.new or pair.old or {}
+    is_connection = pair.id.kind == "Secret" and any(
+        dig(side, "metadata", "labels", "argocd.argoproj.io/secret-type") for side in (pair.old, pair.new)
+    )
     if pair.id.kind == "ApplicationSet" and pair.old and pair.new:
         if edits := spec_edits(pair.old, pair.new, "syncPolicy"):
             yield Risk("sync-policy-changed", "medium", f"the sync policy changes: {edits}", pair.label)
@@ -22,7 +24,7 @@ def edited_rules(pair: Pair) -> Iterator[Risk]:
         rule, subject = "project-edited", "a project, which limits what its apps may deploy,"
     elif pair.id.kind in ("ConfigMap", "Secret") and pair.id.name in _SETTINGS:
         rule, subject = "settings-edited", "a part of Argo CD's settings"
-    elif pair.id.kind == "Secret" and dig(newest, "metadata", "labels", "argocd.argoproj.io/secret-type"):
+    elif is_connection:
         rule, subject = "settings-edited", "one of Argo CD's clusters or repositories"
     else:
         return
@@ -31,7 +33,7 @@ def edited_rules(pair: Pair) -> Iterator[Risk]:
         return
     paths = [path for path, _, _ in changed_fields(pair.old, pair.new)]
     # Labels choose the clusters that generators see. On the rest they decide nothing.
-    paths = [path for path in paths if path[0] != "metadata" or pair.id.kind == "Secret"]
+    paths = [path for path in paths if path[0] != "metadata" or is_connection]
     if fields := list(dict.fromkeys(format_path(path[:2]) for path in paths)):
         listed = ", ".join(fields[:_SHOWN_FIELDS]) + (" and more" if len(fields) > _SHOWN_FIELDS else "")
         yield Risk(rule, "high", f"{subject} is edited: {listed}", pair.label)
