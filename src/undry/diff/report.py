@@ -1,5 +1,6 @@
 """The result of a comparison, as data. Every format is made from it, and it holds no Secret value."""
 
+import json
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -9,13 +10,39 @@ from undry.model.objects import ResourceId
 from undry.model.problems import InputError, Origin
 
 REPORT_VERSION = 1
+WITHHELD = "…"
 
 Change = Literal["added", "removed", "modified"]
 Severity = Literal["high", "medium"]
 
 
+class Brief(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """What a preview shows of one resource until it is unfolded. Each changed field is in `diff` or in `folded`."""
+
+    # None where it is the whole diff.
+    diff: str | None = None
+    # The same changes as `diff`, one field on each line.
+    compact: str = ""
+    # Lines that stand for a large part of the change. Each starts with `+`, `-` or `!`.
+    summary: list[str] = []
+    # The number of fields that `diff` leaves out, by a key of `folding.REASONS`.
+    folded: dict[str, int] = {}
+    # Whether a folded field is in a pod template, so that it alone replaces the pods.
+    restarts: bool = False
+
+
+class IgnoredField(msgspec.Struct, frozen=True):
+    """A changed field under `ignoreDifferences`, and when Argo CD applies it. An `unknown` one names a rule."""
+
+    field: str
+    applied: Literal["now", "later", "never", "unknown"]
+
+
 class ResourceChange(msgspec.Struct, kw_only=True):
-    """`unstable` lists the changed fields that also differ between two renders of one revision."""
+    """`unstable` lists the changed fields that also differ between two renders of one revision.
+
+    `context` holds the unchanged lines before each hunk and after the last, or nothing if they may not be shown.
+    """
 
     group: str
     kind: str
@@ -24,6 +51,13 @@ class ResourceChange(msgspec.Struct, kw_only=True):
     change: Change
     diff: str
     unstable: list[str] = []
+    ignored: list[IgnoredField] = []
+    brief: Brief | None = None
+    context: list[str] = []
+
+    @property
+    def brief_diff(self) -> str:
+        return self.diff if self.brief is None or self.brief.diff is None else self.brief.diff
 
     @property
     def label(self) -> str:
@@ -42,6 +76,33 @@ class ImageChange(msgspec.Struct, frozen=True):
     after: str | None
 
 
+class Cause(msgspec.Struct, frozen=True):
+    """An input that differs. A side is None where it is absent, and WITHHELD where it is not safe to show."""
+
+    kind: Literal["chart", "source", "value"]
+    name: str
+    before: str | None
+    after: str | None
+    file: str = ""
+
+
+class EncryptedChange(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
+    """The keys that differ in a SOPS file. With a new data key, every value differs whether or not it was edited."""
+
+    file: str
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    modified: tuple[str, ...] = ()
+    added_recipients: tuple[str, ...] = ()
+    removed_recipients: tuple[str, ...] = ()
+    has_new_data_key: bool = False
+
+
+class Destination(msgspec.Struct, frozen=True):
+    cluster: str = ""
+    namespace: str = ""
+
+
 class AppState(msgspec.Struct, kw_only=True, rename="camel"):
     """`before` and `after` are hashes of the output, or None where the app is absent or failed."""
 
@@ -50,6 +111,7 @@ class AppState(msgspec.Struct, kw_only=True, rename="camel"):
     name: str
     before: str | None = None
     after: str | None = None
+    seal: str | None = None
     hidden: dict[str, int] = {}
 
     @property
@@ -69,6 +131,14 @@ class AppChange(AppState, kw_only=True):
     images: list[ImageChange] = []
     ancestors: list[str] = []
     file: str | None = None
+    causes: list[Cause] = []
+    labels: dict[str, str] = {}
+    project: str = ""
+    destination: Destination = Destination()
+
+    @property
+    def status(self) -> str:
+        return "repaired" if self.change == "failed" and not self.is_broken else self.change
 
     @property
     def is_broken(self) -> bool:
@@ -100,6 +170,7 @@ class Report(msgspec.Struct, kw_only=True, rename="camel"):
     configuration: list[ResourceChange] = []
     hidden_apps: list[AppState] = []
     shard: tuple[int, int] | None = None
+    encrypted: list[EncryptedChange] = []
 
     @property
     def exit_status(self) -> int:
@@ -121,8 +192,9 @@ def read_report(content: bytes, name: str = "report") -> Report:
     """Decode what `undry diff -o json` printed. `name` is the file, for errors."""
     hint = "save one with `undry diff -o json`"
     try:
-        report = msgspec.json.decode(content, type=Report)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        # PowerShell saves redirected output as UTF-16, or with a byte order mark.
+        report = msgspec.json.decode(content.decode(json.detect_encoding(content)), type=Report)
+    except (msgspec.DecodeError, UnicodeError) as error:
         raise InputError(f"not a diff report: {error}", at=Origin(name), hint=hint) from error
     if report.version > REPORT_VERSION:
         raise InputError(f"the report has version {report.version}", at=Origin(name), hint="upgrade undry to read it")
@@ -149,5 +221,6 @@ def merge_reports(shards: Sequence[Report]) -> Report:
         first,
         apps=sorted((app for report in shards for app in report.apps), key=lambda app: app.identity),
         hidden_apps=sorted((app for report in shards for app in report.hidden_apps), key=lambda app: app.identity),
+        encrypted=sorted({change for report in shards for change in report.encrypted}, key=lambda it: it.file),
         shard=None,
     )
