@@ -1,6 +1,6 @@
 """Seeded trials of hydration under faults, against `git daemon`.
 
-    python -m tests.hydrate.trials --trials 200
+    python -m tests.hydrate.trials --trials 200 [--no-atomic]
 
 Each trial changes the dry branch and hydrates under one kind of fault. Every branch and its note must then be wholly
 old or wholly new, and one more run must converge. The disks are small tmpfs mounts in a namespace of the script's own.
@@ -8,6 +8,7 @@ old or wholly new, and one more run must converge. The disks are small tmpfs mou
 
 import argparse
 import contextlib
+import itertools
 import json
 import os
 import random
@@ -100,11 +101,13 @@ def nearly_full(folder, free_pages):
 
 
 class Campaign:
-    def __init__(self, root, server_disk, client_disk, proxy, daemon):
+    def __init__(self, root, server_disk, client_disk, proxy, daemon, is_atomic):
         self.server_disk, self.client_disk, self.proxy, self.daemon = server_disk, client_disk, proxy, daemon
+        self.is_atomic, self.push_bytes = is_atomic, 5000 if is_atomic else 1500
         self.url = f"git://127.0.0.1:{proxy.server_address[1]}/gitops.git"
         self.work = make_repo(root / "work", {"README": "x"}, url=self.url)
         self.server = self.work.bare(server_disk / "gitops.git")
+        self.server.git("config", "receive.advertiseAtomic", str(is_atomic))
         self.undry = Undry(root / "home")
         self.undry.env |= {"TMPDIR": str(client_disk), "UNDRY_CACHE_DIR": str(client_disk / "cache")}
         self.values = {"a0": "0", "b0": "0"}
@@ -160,9 +163,15 @@ class Campaign:
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
 
-        byte, delay = rng.randint(1, 5000), rng.random() * self.seconds
-        by_byte = rng.random() < 0.6
-        self.proxy.on_connect = lambda opening: (byte, strike) if by_byte and b"receive-pack" in opening else None
+        byte, delay = rng.randint(1, self.push_bytes), rng.random() * self.seconds
+        by_byte, pushes = rng.random() < 0.6, itertools.count()
+        # Without atomic pushes there is one that is turned down, one for the notes, and one for each branch.
+        chosen = 0 if self.is_atomic else rng.randint(1, 3)
+
+        def on_connect(opening):
+            return (byte, strike) if by_byte and b"receive-pack" in opening and next(pushes) == chosen else None
+
+        self.proxy.on_connect = on_connect
         run = self.start()
         if not by_byte:
             time.sleep(delay)
@@ -176,7 +185,7 @@ class Campaign:
 
         def on_connect(opening):
             if rng.random() < chance and (b"receive-pack" in opening or not only_pushes):
-                return rng.randint(1, 5000), lambda: "drop"
+                return rng.randint(1, self.push_bytes), lambda: "drop"
             return None
 
         self.proxy.on_connect = on_connect
@@ -220,9 +229,13 @@ class Campaign:
             (old_tip, old_dry), (tip, dry) = before[branch], after[branch]
             self.server.git("merge-base", "--is-ancestor", old_tip, tip)
             subjects = self.server.git("log", "--reverse", "--format=%s", f"{old_tip}..{tip}").splitlines()
-            steps = [order.index(old_dry), *(int(subject.split()[-1]) for subject in subjects)]
+            steps = [order.index(old_dry), *map(self.position, subjects)]
             assert steps == sorted(set(steps)), f"{branch} has a duplicate or went back: {steps}"
             assert order.index(dry) >= steps[-1], f"the note of {branch} went back"
+
+    def position(self, subject):
+        """Of the dry commit with which a hydrated commit's subject starts."""
+        return next(number for number, sha in enumerate(self.history) if sha.startswith(subject[:7]))
 
     def converge(self):
         self.finish(self.start(), (0,))
@@ -246,7 +259,7 @@ class Campaign:
 FAULTS = ("concurrent_runs", "kill", "dropped_connections", "full_client_disk", "full_server_disk")
 
 
-def run_trials(seeds):
+def run_trials(seeds, is_atomic):
     outcomes = {fault: Counter() for fault in FAULTS}
     with contextlib.ExitStack() as stack:
         root, port = Path(stack.enter_context(tempfile.TemporaryDirectory())), free_port()
@@ -257,7 +270,7 @@ def run_trials(seeds):
         proxy = stack.enter_context(Proxy(port))
         threading.Thread(target=proxy.serve_forever, daemon=True).start()
         stack.callback(proxy.shutdown)
-        campaign = Campaign(root, *disks, proxy, server)
+        campaign = Campaign(root, *disks, proxy, server, is_atomic)
         for seed in seeds:
             fault = FAULTS[seed % len(FAULTS)]
             print(f"seed {seed}: {fault}", file=sys.stderr, flush=True)
@@ -270,12 +283,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--trials", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0, help="the first seed")
+    parser.add_argument("--no-atomic", dest="atomic", action="store_false", help="the server takes no atomic push")
     parser.add_argument("--inside", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if not args.inside:
         command = ["unshare", "--map-root-user", "--mount", sys.executable, "-m", __spec__.name, "--inside"]
         os.execvp("unshare", [*command, *sys.argv[1:]])
-    print(json.dumps(run_trials(range(args.seed, args.seed + args.trials)), indent=2))
+    print(json.dumps(run_trials(range(args.seed, args.seed + args.trials), args.atomic), indent=2))
 
 
 if __name__ == "__main__":

@@ -92,7 +92,8 @@ def _branch_lines(branch: BranchPlan) -> Iterator[str]:
     yield f"{branch.branch}{staging} in {branch.repo_url}: {_outcome(branch)}"
     if branch.status in ("pending", "pushed"):
         for commit in branch.commits:
-            remark = "" if any("/" in edit.path for edit in commit.edits) else " (only records apps in the index)"
+            is_index_only = commit.edits and not any("/" in edit.path for edit in commit.edits)
+            remark = " (only records apps in the index)" if is_index_only else ""
             yield "  commit " + commit.message.partition("\n")[0] + remark
     for app in branch.apps:
         if app.change in _MARKS:

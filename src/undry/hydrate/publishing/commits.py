@@ -56,8 +56,11 @@ class CommitBuilder:
             built.append(Built(line[0], line[-1], notes | ({line[-1]: plan.note} if plan.note else {})))
         return built
 
-    def add_notes(self, parent: str | None, notes: Mapping[str, Note]) -> str:
-        """A notes commit on top of the server's own, which keeps every other writer's notes."""
+    def add_notes(self, parent: str | None, notes: Mapping[str, Note], files: Mapping[str, str] | None = None) -> str:
+        """A notes commit on top of the server's own, which keeps every other writer's notes.
+
+        Git keeps `files` beside the notes, and otherwise ignores them.
+        """
         present = self._scratch_repository.tree(parent).children("") if parent else {}
         levels = int(len(present) >= _FLAT_NOTES or any(entry.is_folder for entry in present.values()))
         commands = [self._header("Notes added by 'undry hydrate'\n", self._identity("author"), 1)]
@@ -67,6 +70,8 @@ class CommitBuilder:
             paths = [path.encode() for path in note_paths(commit)]
             commands += [b"D %s\n" % path for path in paths]
             commands += [b"M 100644 inline %s\n" % paths[levels], _data(note.encode())]
+        for name, text in (files or {}).items():
+            commands += [b"M 100644 inline %s\n" % name.encode(), _data(text.encode())]
         return self._import([*commands, b"\nget-mark :1\n"])[0]
 
     def _chain(self, plan: BranchPlan) -> list[Commit]:

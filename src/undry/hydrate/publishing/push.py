@@ -3,6 +3,7 @@
 Each attempt lists the target's refs first, checks the dry refs second, and pushes third, never forced. Every
 hydration also moves the notes ref. So a run from a newer dry commit either pushed before our listing, and the
 check finds us stale, or pushed after it, and the server refuses us. An older commit cannot replace a newer one.
+`ordering` keeps that true on a server that cannot move a branch and the notes together.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,10 +15,11 @@ from undry.hydrate.branch.contents import Branch
 from undry.hydrate.branch.notes import NOTES_REF
 from undry.hydrate.plan import BranchPlan, Commit, DryRef, Plan
 from undry.hydrate.publishing.commits import Built, CommitBuilder
+from undry.hydrate.publishing.ordering import Sender
 from undry.hydrate.remote.rejections import RejectedError
 from undry.hydrate.remote.servers import Listing, Server, Servers
 from undry.model.problems import Problem, UndryError
-from undry.sources.git.revisions import HEADS, find_ref
+from undry.sources.git.revisions import find_ref
 from undry.sources.retry import back_off
 from undry.sources.workspace import Workspace
 
@@ -55,10 +57,11 @@ class _Pusher:
     def __init__(self, workspace: Workspace, servers: Servers, server: Server, blobs: Blobs) -> None:
         self._servers, self._server = servers, server
         self._builder = CommitBuilder(workspace, servers.caller, server.scratch_repository, blobs)
+        self._sender = Sender(server, self._builder)
         self._built: dict[int, Built] = {}
 
     def push(self, branches: dict[int, BranchPlan]) -> Iterator[tuple[int, BranchPlan]]:
-        """All branches go in one push, and one by one only if the server objects to some of them."""
+        """Branches go together, and one by one only if the server objects to some of them."""
         waiting, attempt = dict(branches), 0
         while waiting:
             attempt += 1
@@ -89,16 +92,13 @@ class _Pusher:
                 yield number, outcome
         if not waiting:
             return
+        for number, plan in waiting.items():
+            if (fenced := self._sender.fenced(plan, listing)) is not plan:
+                waiting[number] = fenced
+                self._built.pop(number, None)
         unbuilt = {number: plan for number, plan in waiting.items() if number not in self._built}
         self._built.update(zip(unbuilt, self._builder.build(list(unbuilt.values())), strict=True))
-        notes = {sha: note for number in waiting for sha, note in self._built[number].notes.items()}
-        updates = {NOTES_REF: self._builder.add_notes(notes_tip, notes)}
-        for number, plan in waiting.items():
-            if not plan.base:
-                updates.setdefault(HEADS + plan.sync_branch, self._built[number].base)
-            updates[HEADS + plan.branch] = self._built[number].tip
-        self._server.push(updates, ", ".join(plan.branch for plan in waiting.values()))
-        for number in list(waiting):
+        for number in self._sender.send(dict(waiting), self._built, listing):
             yield number, replace(waiting.pop(number), status="pushed", hydrated_sha=self._built[number].tip)
 
     def _settled(
@@ -120,6 +120,9 @@ class _Pusher:
         if tip and now.note == plan.note and _holds(now, plan.commits) and (plan.commits or tip == plan.tip):
             return replace(plan, status="current", hydrated_sha=tip)
         base = tip or listing.tip(plan.sync_branch)
+        if not plan.base and number in self._built and base == self._built[number].base and not tip:
+            # An earlier push of this run has made the sync branch.
+            return None
         if (tip, base) != (plan.tip, plan.base) or (tip and now.note != plan.base_note):
             message = f"not pushed: another writer changed {plan.branch} after this hydration was planned"
             return plan.ended("moved", Problem(message, hint="hydrate again", temporary=True))

@@ -45,7 +45,8 @@ _RULES = (
     ),
     _Rule(
         "protected",
-        r"protected branch|branch (\S+ )?is protected|GH006|GH013|TF402455|can only be modified through",
+        r"protected branch|branch (\S+ )?is protected|GH006|GH013|TF402455|can only be modified through"
+        r"|permission denied to update branch",
         "the branch is protected",
         "let the pushing account bypass the protection, or hydrate to a staging branch (hydrateTo) and use --pr",
     ),
@@ -53,7 +54,8 @@ _RULES = (
         "credentials",
         r"authentication failed|could not read (username|password)|permission denied|permission to \S+ denied"
         r"|returned error: 40[13]|HTTP 40[13]|access denied|invalid username or|not allowed to (push|upload) code"
-        r"|write access to repository not granted|insufficient permission|host key verification failed",
+        r"|write access to repository not granted|insufficient permission|host key verification failed"
+        r"|TF401027|TF400813",
         "the credentials were refused or are missing",
         "name a token that may write with --push-token HOST=VARIABLE (--token to read), or set up git's own login",
     ),
@@ -67,7 +69,7 @@ _RULES = (
         "atomic",
         r"does not support --atomic",
         "the server cannot update a branch and its note in one step",
-        "enable atomic pushes on the server (receive.advertiseAtomic)",
+        "push one ref at a time",
     ),
     _Rule(
         "name",
@@ -78,7 +80,7 @@ _RULES = (
     _Rule(
         "race",
         r"fetch first|non-fast-forward|cannot lock ref|failed to update ref|incorrect old value|stale info"
-        r"|reference already exists|atomic transaction failed|failed to lock",
+        r"|reference already exists|atomic transaction failed|failed to lock|TF401028",
         "another writer moved the branch or its notes first",
         "run again",
         temporary=True,
@@ -91,7 +93,7 @@ _RULES = (
     ),
     _Rule(
         "missing",
-        r"repository (\S+ )?not found|does not appear to be a git repository|returned error: 404",
+        r"repository (\S+ )?not found|does not appear to be a git repository|returned error: 404|TF401019",
         "the repository does not exist, or these credentials cannot see it",
         "check the URL and the token's access",
     ),

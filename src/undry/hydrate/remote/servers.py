@@ -80,10 +80,10 @@ class Server:
                 self._read("fetch", options, (), refspecs.encode())
 
     def push(self, updates: dict[str, str], what: str) -> None:
-        """Move all of these refs forward, or none of them. Never forced."""
+        """Move all of these refs forward, or none of them. Never forced. Some servers take only one at a time."""
         refspecs = [f"{commit}:{ref}" for ref, commit in updates.items()]
-        options = ("--atomic", "--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
-        self._git(f"the push to {what}", "push", options, refspecs)
+        options = ("--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
+        self._git(f"the push to {what}", "push", ("--atomic", *options) if len(updates) > 1 else options, refspecs)
 
     def _list(self) -> Listing:
         if self._local:
