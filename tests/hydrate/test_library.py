@@ -8,7 +8,7 @@ from undry import hydrate_apps
 from undry.fleet.execution.engine import Engine
 from undry.fleet.load import load_fleet
 from undry.hydrate.blobs import Blobs
-from undry.hydrate.planning.planner import Planner
+from undry.hydrate.planning.steps import plan_hydration
 from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.publishing.bundle import read_bundle, write_bundle
@@ -26,7 +26,7 @@ def hydrate(options, applications, **policy):
     with Services(options) as services, Blobs() as blobs:
         view = DryRepoView.current(services, Servers(services, read=services.credentials), url=URL)
         fleet = load_fleet(Engine(services), view, resources=[Resource(app, Origin("cluster")) for app in applications])
-        plan = Planner(HydrationScope(fleet, view, owner="cluster"), Policy(**policy), blobs).plan()
+        plan, _ = plan_hydration(HydrationScope(fleet, view, owner="cluster"), Policy(**policy), blobs)
         write_bundle(stream, plan, blobs)
     with Services(options) as services, Blobs() as blobs:
         servers = Servers(services, read=services.credentials)

@@ -1,6 +1,6 @@
 """A whole hydration: read the dry commit, plan, push, and plan again after a lost race."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
@@ -8,9 +8,10 @@ from undry.fleet.execution.engine import Engine
 from undry.fleet.load import load_fleet
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.plan import Plan
-from undry.hydrate.planning.planner import Planner
+from undry.hydrate.planning.steps import plan_hydration
+from undry.fleet.app import App
 from undry.hydrate.planning.policy import Policy
-from undry.hydrate.planning.renders import Progress
+from undry.hydrate.planning.renders import Progress, Render
 from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.publishing.push import push_plan
 from undry.hydrate.remote.dry import DryRepoView
@@ -45,26 +46,31 @@ class Hydration:
         view = DryRepoView.current(services, servers, branch, may_be_empty=bool(paths))
         self.blobs = services.cleanup.enter_context(Blobs(services.scratch))
         self.scope = load_scope(Engine(services), view, paths)
-        self._planner = Planner(self.scope, policy, self.blobs, progress)
+        self._policy, self._progress = policy, progress
+        self._renders: dict[App, Render] = {}
 
     def plan(self) -> Plan:
-        plan, view = self._planner.plan(), self.scope.view
+        plan, view = self._plan(), self.scope.view
         if view.branch and view.server.listing.tip(view.branch) != view.commit:
             warning = Problem(f"{view.commit[:7]} is not the tip of {view.branch}, so this cannot be pushed")
             return replace(plan, warnings=(*plan.warnings, warning))
         return plan
 
     def push(self) -> Plan:
-        plan = self._push(self._planner.plan())
+        plan = self._push(self._plan())
         for attempt in range(1, _ROUNDS):
             moved = {(it.repo_url, it.branch) for it in plan.branches if it.status == "moved"}
             if not moved:
                 break
-            again = {(it.repo_url, it.branch): it for it in self._push(self._planner.plan(moved)).branches}
+            again = {(it.repo_url, it.branch): it for it in self._push(self._plan(moved)).branches}
             kept = (it for it in plan.branches if it.status != "moved" or (it.repo_url, it.branch) in again)
             plan = replace(plan, branches=tuple(again.get((it.repo_url, it.branch), it) for it in kept))
             if any(it.status == "moved" for it in plan.branches):
                 back_off(attempt)
+        return plan
+
+    def _plan(self, only: Collection[tuple[str, str]] | None = None) -> Plan:
+        plan, self._renders = plan_hydration(self.scope, self._policy, self.blobs, self._progress, only, self._renders)
         return plan
 
     def _push(self, plan: Plan) -> Plan:

@@ -10,7 +10,7 @@ from undry.fleet.load import load_fleet
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch.metadata import DryCommit
 from undry.hydrate.plan import DryRef, Plan
-from undry.hydrate.planning.planner import Planner
+from undry.hydrate.planning.steps import plan_hydration
 from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.planning.targets import AppTarget, BranchTarget
@@ -41,7 +41,12 @@ def load_cluster_apps(
 def plan_cluster_branch(
     fleets: list[Fleet], namespace: str, policy: Policy, blobs: Blobs, *, is_narrowed: bool
 ) -> Plan:
-    plan = Planner(_BranchScope(fleets, namespace, is_narrowed=is_narrowed), policy, blobs).plan()
+    """Several fleets share the branch, and each app's dry commit is read through the view of its own."""
+    views = [it.view for it in fleets if isinstance(it.view, DryRepoView)]
+    apps, errors = [app for it in fleets for app in it.apps], [error for it in fleets for error in it.errors]
+    roots = [OUTSIDE] if is_narrowed else []
+    merged = Fleet(fleets[0].engine, views[0], apps, errors=errors, paths=roots)
+    plan, _ = plan_hydration(HydrationScope(merged, views[0], roots, f"cluster:{namespace}", views), policy, blobs)
     if plan.errors or len(plan.branches) != 1:
         raise InputError("; ".join(map(str, plan.errors)) or "the apps do not go to one branch")
     return plan
@@ -74,24 +79,3 @@ class _ClusterRepoView(DryRepoView):
         name = self.services.options.instance or chosen.name
         instance = replace(chosen, name=name, namespace=self._argocd_namespace, roots=(), clusters=(), settings=())
         return Config(instances=(instance,), hydrate=given.hydrate)
-
-
-class _BranchScope(HydrationScope):
-    """Several fleets that share a branch. Each app's dry commit is read through its own view."""
-
-    def __init__(self, fleets: list[Fleet], namespace: str, *, is_narrowed: bool) -> None:
-        self._views = [it.view for it in fleets if isinstance(it.view, DryRepoView)]
-        apps, errors = [app for it in fleets for app in it.apps], [error for it in fleets for error in it.errors]
-        roots = [OUTSIDE] if is_narrowed else []
-        merged = Fleet(fleets[0].engine, fleets[0].view, apps, errors=errors, paths=roots)
-        super().__init__(merged, self._views[0], roots, owner=f"cluster:{namespace}")
-
-    def dry_commit(self, placed: AppTarget | None) -> DryCommit:
-        if not (placed and (source := placed.dry_source)):
-            return super().dry_commit(placed)
-        view = placed.app.context.view
-        url, sha = source.repo_url, view.snapshot(source.repo_url, source.target_revision).revision
-        return self._commits.get((url, sha), lambda: read_commit(view.repository, url, sha))
-
-    def dry_refs(self, branch_target: BranchTarget) -> tuple[DryRef, ...]:
-        return tuple(dict.fromkeys(ref for it in self._views for _, ref in sorted(it.resolved.items())))

@@ -42,6 +42,14 @@ class Branch:
         entry = self.server.scratch_repository.tree(self.commit).lookup(path) if self.commit else None
         return entry.read() if entry and entry.is_file else None
 
+    def manifest(self, path: str) -> bytes | None:
+        """The objects of the app at `path`."""
+        return self.read(f"{path}/{MANIFEST}")
+
+    def manifest_id(self, path: str) -> str | None:
+        """What the index records as the `blob` of these objects."""
+        return self.blob(f"{path}/{MANIFEST}")
+
     @cached_property
     def index(self) -> Index:
         """Empty on a branch that undry has not written."""
@@ -62,7 +70,7 @@ class Branch:
 
     def dry_sha_of(self, path: str) -> str:
         """The dry commit that a path stands for, or nothing if it is not hydrated."""
-        if not self.blob(f"{path}/{MANIFEST}"):
+        if not self.manifest_id(path):
             return ""
         if self.note:
             return self._exceptions.get(path, self.note.dry_sha)
@@ -73,7 +81,7 @@ class Branch:
 
     def former_path(self, app: str, path: str) -> str:
         """Where an app that is to go to `path` has its manifest so far."""
-        if self.blob(f"{path}/{MANIFEST}"):
+        if self.manifest_id(path):
             return path
         return next((other for other, entry in self.index.paths.items() if entry.app == app), path)
 

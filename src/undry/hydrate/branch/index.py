@@ -33,6 +33,10 @@ class Entry(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     """The apps above the parent, nearest first."""
     root_file: str = ""
     """The file that defines the topmost of these, or else the app, or the ApplicationSet that makes it."""
+    file: str = ""
+    """The file that defines the app itself."""
+    clusters: tuple[str, ...] = ()
+    """The clusters that had to be known for the app to be found."""
     key: str = ""
     dry_key: str = ""
     """A hash of the committed inputs alone, by which a change with no dry cause is known."""

@@ -41,7 +41,7 @@ class BranchStatus(msgspec.Struct, frozen=True):
 
 def read_status(scope: HydrationScope) -> list[BranchStatus]:
     counter = _Counter(scope)
-    chosen = (it for it in scope.branch_targets if any(placed.app in scope.selected for placed in it.apps))
+    chosen = (it for it in scope.branch_targets if any(target.app in scope.selected for target in it.apps))
     return [_branch_status(branch_target, scope, counter) for branch_target in chosen]
 
 
@@ -54,13 +54,13 @@ def _branch_status(branch_target: BranchTarget, scope: HydrationScope, counter: 
         assert server
         return sides.get(name, lambda: Branch.fetch(server, name))
 
-    for placed in (placed for placed in branch_target.apps if placed.app in scope.selected):
-        if placed.problem:
-            problems.append(placed.problem)
+    for target in (target for target in branch_target.apps if target.app in scope.selected):
+        if target.problem:
+            problems.append(target.problem)
             continue
         try:
             apps.append(
-                _app_status(placed, side(branch_target.branch), side(branch_target.sync_branch), scope, counter)
+                _app_status(target, side(branch_target.branch), side(branch_target.sync_branch), scope, counter)
             )
         except UndryError as error:
             problems.append(error.problem)
@@ -69,21 +69,21 @@ def _branch_status(branch_target: BranchTarget, scope: HydrationScope, counter: 
 
 
 def _app_status(
-    placed: AppTarget, staged: Branch, live: Branch, scope: HydrationScope, counter: "_Counter"
+    target: AppTarget, staged: Branch, live: Branch, scope: HydrationScope, counter: "_Counter"
 ) -> AppStatus:
-    path, manifest, now = placed.path, f"{placed.path}/{MANIFEST}", scope.dry_commit(placed)
-    url = placed.dry_source.repo_url if placed.dry_source else ""
+    path, now = target.path, scope.dry_commit(target)
+    url = target.dry_source.repo_url if target.dry_source else ""
 
     def position(branch: Branch) -> Position | None:
         sha = branch.dry_sha_of(path)
         return Position(sha, counter.between(url, sha, now.sha)) if sha else None
 
     def is_edited(branch: Branch) -> bool:
-        return path in branch.index.paths and branch.index.paths[path].blob != branch.blob(manifest)
+        return path in branch.index.paths and branch.index.paths[path].blob != branch.manifest_id(path)
 
-    awaits = staged.blob(manifest) not in (None, live.blob(manifest))
+    awaits = staged.manifest_id(path) not in (None, live.manifest_id(path))
     edited = is_edited(staged) or is_edited(live)
-    return AppStatus(*placed.app.id, path, now.sha, position(staged), position(live), awaits, edited)
+    return AppStatus(*target.app.id, path, now.sha, position(staged), position(live), awaits, edited)
 
 
 class _Counter:

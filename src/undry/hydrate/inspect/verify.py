@@ -16,7 +16,7 @@ from undry.hydrate.branch.metadata import read_metadata
 from undry.hydrate.branch.paths import MANIFEST, METADATA
 from undry.hydrate.planning import guards
 from undry.hydrate.planning.manifests import manifest_of
-from undry.hydrate.planning.renders import Renders
+from undry.hydrate.planning.renders import Render, render_manifests
 from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.planning.targets import AppTarget
 from undry.hydrate.remote.dry import ANY_OWN_REVISION, DryRepoView
@@ -70,30 +70,29 @@ class Verification:
         verdicts, work = [], dict[HydrationScope, list[AppTarget]]()
         for path in paths:
             try:
-                scope, placed = self._locate(path)
+                scope, target = self._locate(path)
             except UndryError as error:
                 app = branch.index.paths[path].app if path in branch.index.paths else ""
                 verdicts.append(Verdict(path, app, branch.dry_sha_of(path), "failed", problem=error.problem))
                 continue
-            if placed.app in scope.selected:
-                work.setdefault(scope, []).append(placed)
+            if target.app in scope.selected:
+                work.setdefault(scope, []).append(target)
         if work:
             scope, known = max(work, key=lambda it: len(work[it])), set(paths)
             work[scope] += (
-                it for path, it in self._placed_here(scope).items() if path not in known and self._is_due(it, scope)
+                it for path, it in self._targets_here(scope).items() if path not in known and self._is_due(it, scope)
             )
         for scope, apps in work.items():
             with Blobs(self._services.scratch) as blobs:
-                renders = Renders(self._engine, blobs)
-                renders.render({placed.app: _REASON for placed in apps}, fresh=True)
-                verdicts += [self._judge(placed, scope, renders, blobs) for placed in apps]
+                renders = render_manifests(self._engine, {it.app: _REASON for it in apps}, blobs, fresh=True)
+                verdicts += [self._judge(target, scope, renders[target.app], blobs) for target in apps]
         return sorted(verdicts, key=lambda verdict: verdict.path)
 
-    def _is_due(self, placed: AppTarget, scope: HydrationScope) -> bool:
+    def _is_due(self, target: AppTarget, scope: HydrationScope) -> bool:
         """Whether the branch's dry commit has this app, so that its absence is a difference."""
-        if placed.app not in scope.selected or placed.problem or self._engine.problem(placed.app):
+        if target.app not in scope.selected or target.problem or self._engine.problem(target.app):
             return False
-        return scope.dry_commit(placed).sha == self.branch.dry_sha
+        return scope.dry_commit(target).sha == self.branch.dry_sha
 
     @cached_property
     def _today(self) -> HydrationScope:
@@ -136,13 +135,13 @@ class Verification:
         entry = branch.index.paths.get(path)
         last_change = read_metadata(branch.read(f"{path}/{METADATA}"))[1]
         basis = entry and (entry.basis or branch.index.basis)
-        rewritten = entry and entry.blob != branch.blob(f"{path}/{MANIFEST}") and last_change not in ("", entry.dry_sha)
+        rewritten = entry and entry.blob != branch.manifest_id(path) and last_change not in ("", entry.dry_sha)
         if basis and not rewritten:
             # The note moves on without a commit, and then claims that a later dry commit gives the same manifests.
             if claimed and claimed != basis.commit and set(basis.refs.values()) <= {basis.commit}:
                 yield Basis(claimed, dict.fromkeys(basis.refs, claimed), basis.roots)
             yield basis
-        today = self._placed_here(self._today).get(path)
+        today = self._targets_here(self._today).get(path)
         source = today and today.dry_source
         if claimed and today and source and self._today.dry_commit(today).sha != self._view.commit:
             key = self._view.ref_key(source.repo_url, source.target_revision, source.tag_prefix)
@@ -157,29 +156,29 @@ class Verification:
             root = self._services.checkout.work_tree or self._services.options.directory
             paths = self._paths or [str(root / path) for path in basis.roots if path != OUTSIDE]
             scope = load_scope(self._engine, self._view.at(basis), paths)
-            return scope, self._placed_here(scope)
+            return scope, self._targets_here(scope)
 
         return self._scopes.get((basis.commit, basis.roots, *basis.refs.items()), load)
 
-    def _placed_here(self, scope: HydrationScope) -> dict[str, AppTarget]:
+    def _targets_here(self, scope: HydrationScope) -> dict[str, AppTarget]:
         here = (it for it in scope.branch_targets if it.server is self.branch.server)
         matching = (it for it in here if self.branch.name in (it.branch, it.sync_branch))
-        return self._by_path.get(scope, lambda: {placed.path: placed for it in matching for placed in it.apps})
+        return self._by_path.get(scope, lambda: {target.path: target for it in matching for target in it.apps})
 
     @cached_property
     def _by_path(self) -> Memo[dict[str, AppTarget]]:
         return Memo()
 
-    def _judge(self, placed: AppTarget, scope: HydrationScope, renders: Renders, blobs: Blobs) -> Verdict:
-        path, render = placed.path, renders[placed.app]
+    def _judge(self, target: AppTarget, scope: HydrationScope, render: Render, blobs: Blobs) -> Verdict:
+        path = target.path
         if render.problem:
-            return Verdict(path, placed.name, self.branch.dry_sha_of(path), "failed", problem=render.problem)
-        about = path, placed.name, scope.dry_commit(placed).sha
+            return Verdict(path, target.name, self.branch.dry_sha_of(path), "failed", problem=render.problem)
+        about = path, target.name, scope.dry_commit(target).sha
         extra = "".join(f"{file} is not from the hydrator, and Argo CD applies it too.\n" for file in self._extra(path))
-        if render.blob == self.branch.blob(f"{path}/{MANIFEST}"):
+        if render.blob == self.branch.manifest_id(path):
             return Verdict(*about, "different" if extra else "ok", extra)
-        expected, found = blobs.get(render.blob), self.branch.read(f"{path}/{MANIFEST}")
-        if not extra and self._engine.may_vary(placed.app) and self._only_varies(placed.app, expected, found):
+        expected, found = blobs.get(render.blob), self.branch.manifest(path)
+        if not extra and self._engine.may_vary(target.app) and self._only_varies(target.app, expected, found):
             return Verdict(*about, "varies")
         return Verdict(*about, "different", guards.show_difference(path, expected, found, self._services) + extra)
 

@@ -1,8 +1,10 @@
-"""The commits and the note that bring a branch up to date, once each app's files are settled."""
+"""The commits and the note that bring a branch up to date, once each path is decided."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
 from undry.hydrate.blobs import Blobs
@@ -12,60 +14,102 @@ from undry.hydrate.branch.message import commit_message
 from undry.hydrate.branch.metadata import DryCommit, attributes, root_metadata
 from undry.hydrate.branch.notes import Note, make_note
 from undry.hydrate.branch.paths import ATTRIBUTES, INDEX, METADATA
-from undry.hydrate.plan import Commit, Edit
+from undry.hydrate.plan import AppResult, Change, Commit, Edit
+from undry.hydrate.planning.scope import GroupKey, HydrationScope
+from undry.hydrate.planning.targets import AppTarget
+from undry.model.problems import Problem
 from undry.model.settings.argocd_cm import Settings
 
 
-@dataclass
-class Group:
-    """The apps of a branch that share a dry source, and so a commit."""
+class Decision(msgspec.Struct, frozen=True):
+    """What a run does to one path."""
 
+    result: AppResult
+    warnings: tuple[Problem, ...] = ()
+    edits: tuple[Edit, ...] = ()
+    target: AppTarget | None = None
+    entry: Entry | None = None
+    """Both are set if the path is up to date afterwards."""
+    is_unreviewed: bool = False
+    """Stops the whole branch, even with `--keep-going`."""
+
+
+class Group(NamedTuple):
+    """The paths of a branch that share a dry source, and so a commit."""
+
+    revision: str
     dry: DryCommit
     settings: Settings
-    entries: dict[str, Entry | None] = field(default_factory=dict)
-    """The paths that are up to date after this run. None marks one that is pruned."""
-    edits: list[Edit] = field(default_factory=list)
-    needs_commit: bool = False
-    """Set with no edits when the index alone must change."""
-    is_whole: bool = True
-    """False if an app of the group is known to stay behind."""
+    decisions: list[Decision]
+
+
+def leave(
+    branch: Branch, app: str, path: str, change: Change, problem: Problem | None = None, detail: str = ""
+) -> Decision:
+    return Decision(AppResult(app, path, change, branch.dry_sha_of(path), problem=problem, detail=detail))
+
+
+def group_by_dry_source(decisions: Sequence[Decision], scope: HydrationScope) -> list[Group]:
+    """A pruned path has no dry source, and goes with the first."""
+    members: dict[GroupKey, list[Decision]] = defaultdict(list)
+    for decision in decisions:
+        if decision.target:
+            members[scope.group_key(decision.target)].append(decision)
+    if pruned := [it for it in decisions if it.result.change == "pruned"]:
+        members[min(members, default=("", scope.view.branch))] += pruned
+    groups = []
+    for (_, revision), listed in sorted(members.items()):
+        first = listed[0].target
+        settings = first.app.context.catalog.settings if first else Settings()
+        groups.append(Group(revision, scope.dry_commit(first), settings, listed))
+    return groups
 
 
 def write_history(
-    branch: Branch, groups: list[Group], behind: Mapping[str, str], basis: Basis, blobs: Blobs
+    branch: Branch, groups: list[Group], decisions: Sequence[Decision], basis: Basis, blobs: Blobs, *, is_whole: bool
 ) -> tuple[tuple[Commit, ...], Note]:
-    """The commits, and the note of the final tip. `behind` has the dry commit of each path that is left alone."""
-    changing = [group for group in groups if group.needs_commit]
+    """The commits, and the note of the final tip. `is_whole` is False if an app is known to stay behind."""
+    changing = [group for group in groups if any(_needs_commit(it, branch) for it in group.decisions)]
     entries = {path: replace(old, basis=old.basis or branch.index.basis) for path, old in branch.index.paths.items()}
-    stands_for = dict(behind) | {path: branch.dry_sha_of(path) for group in changing for path in group.entries}
+    stands_for = {it.result.path: branch.dry_sha_of(it.result.path) for it in decisions if it.result.change != "orphaned"}
 
     def advance(group: Group) -> None:
-        for path, entry in group.entries.items():
-            if entry:
-                entries[path], stands_for[path] = entry, group.dry.sha
+        for decision in group.decisions:
+            path = decision.result.path
+            if decision.entry:
+                entries[path], stands_for[path] = decision.entry, group.dry.sha
             else:
-                entries.pop(path, None)
-                stands_for.pop(path, None)
+                del entries[path], stands_for[path]
 
     def note_for(group: Group) -> Note:
         # Argo CD and gitops-promoter take the note to speak for every app on the branch.
-        return make_note(group.dry.sha if group.is_whole else branch.dry_sha or group.dry.sha, stands_for)
+        return make_note(group.dry.sha if is_whole else branch.dry_sha or group.dry.sha, stands_for)
 
     for group in groups:
-        if not group.needs_commit:
+        if group not in changing:
             advance(group)
     commits = []
     for group in changing:
         advance(group)
         note = note_for(group)
         index = Index(branch=branch.name, basis=basis, mixed=note.undry is not None, paths=entries)
-        edits = (*group.edits, *_root_edits(branch, group, note, index, blobs))
+        edits = (*(edit for it in group.decisions for edit in it.edits), *_root_edits(branch, group, note, index, blobs))
         author = (group.settings.commit_author_name, group.settings.commit_author_email)
         commits.append(Commit(commit_message(group.dry, group.settings), edits, note, *author))
     if commits:
         return tuple(commits), commits[-1].note
     # Among several dry sources, staying with the one that the note names keeps an idle run from writing.
     return (), note_for(next((group for group in groups if group.dry.sha == branch.dry_sha), groups[0]))
+
+
+def _needs_commit(decision: Decision, branch: Branch) -> bool:
+    """A new key alone is not worth a commit: it costs one more render, until the next commit records it."""
+    old, new = branch.index.paths.get(decision.result.path), decision.entry
+    return bool(decision.edits) or not old or not new or _committed_fields(old) != _committed_fields(new)
+
+
+def _committed_fields(entry: Entry) -> tuple[object, ...]:
+    return entry.app, entry.defined_in, entry.project, entry.blob, entry.foreign_readme
 
 
 def _root_edits(branch: Branch, group: Group, note: Note, index: Index, blobs: Blobs) -> Iterator[Edit]:

@@ -2,18 +2,50 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from undry.fleet.app import App
-from undry.fleet.coverage import Coverage
+from undry.fleet.coverage import Coverage, Unknown
+from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch.contents import Branch
 from undry.hydrate.branch.index import Entry
 from undry.hydrate.branch.notes import NOTES_REF
 from undry.hydrate.branch.paths import INDEX, ancestors
-from undry.hydrate.plan import Edit
+from undry.hydrate.plan import AppResult, Edit
+from undry.hydrate.planning import expect
+from undry.hydrate.planning.history import Decision, leave
+from undry.hydrate.planning.policy import Policy
+from undry.hydrate.planning.scope import HydrationScope
+from undry.hydrate.planning.state import BranchState
 from undry.hydrate.planning.targets import BranchTarget, is_git
 from undry.hydrate.remote.servers import Server, Servers
 from undry.model.problems import Problem, UndryError
 from undry.sources.git.revisions import HEADS
 from undry.sources.tree import clean
+
+
+def decide_orphan(path: str, state: BranchState, scope: HydrationScope, policy: Policy, blobs: Blobs) -> Decision:
+    branch, old = state.branch, state.branch.index.paths[path]
+    owner = scope.by_name.get(old.app)
+    if not scope.owns(old):
+        return leave(branch, old.app, path, "unselected")
+    if isinstance(found := scope.owner_of(old), Unknown):
+        if scope.coverage.is_narrowed and owner not in scope.selected:
+            return leave(branch, old.app, path, "unselected")
+        message = f"the app is missing, and a failure may be hiding it, so its files stay: {found.cause.message}"
+        return leave(branch, old.app, path, "failed", found.cause.reworded(message))
+    warning = _still_synced(path, state.target, scope.fleet.apps, scope.view.servers)
+    if owner and not warning:
+        message = f"{owner.id} has left {path}, but Argo CD still syncs it until it has the new Application"
+        warning = Problem(message, owner.origin, "let that change reach the cluster before you prune")
+    doubt = _reason_not_to_prune(scope.coverage) if policy.prune else None
+    warnings = tuple(filter(None, (warning, doubt)))
+    if doubt or not policy.prune:
+        return replace(leave(branch, old.app, path, "orphaned"), warnings=warnings)
+    if not owner and (objection := expect.objection(policy.reviews, branch, old.app, path, None, scope.services, blobs)):
+        return replace(leave(branch, old.app, path, "failed", *objection), warnings=warnings, is_unreviewed=True)
+    edits = tuple(Edit(f"{path}/{name}") for name in old.files if branch.blob(f"{path}/{name}"))
+    return Decision(AppResult(old.app, path, "pruned"), warnings, edits)
 
 
 def abandoned_branches(
@@ -44,7 +76,7 @@ def _written_by_us(server: Server, taken: set[str]) -> list[str]:
     return [branch.name for branch in noted if branch.read(INDEX) and branch.index.branch == branch.name]
 
 
-def reason_not_to_prune(coverage: Coverage) -> Problem | None:
+def _reason_not_to_prune(coverage: Coverage) -> Problem | None:
     if coverage.is_narrowed:
         hint = "run --prune without PATH, --app, -l, --instance or --no-recurse"
         return Problem("nothing is pruned while only some apps are selected", hint=hint)
@@ -53,11 +85,7 @@ def reason_not_to_prune(coverage: Coverage) -> Problem | None:
     return None
 
 
-def removal(branch: Branch, path: str, entry: Entry) -> list[Edit]:
-    return [Edit(f"{path}/{name}") for name in entry.files if branch.blob(f"{path}/{name}")]
-
-
-def still_synced(path: str, branch_target: BranchTarget, apps: Sequence[App], servers: Servers) -> Problem | None:
+def _still_synced(path: str, branch_target: BranchTarget, apps: Sequence[App], servers: Servers) -> Problem | None:
     """A warning if some Application, as Argo CD gets it, reads this path."""
     assert branch_target.server
     for app in apps:

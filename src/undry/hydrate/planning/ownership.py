@@ -22,19 +22,19 @@ class Ownership:
             for folder in ancestors(path):
                 self._below[folder].append(path)
 
-    def conflict(self, placed: AppTarget) -> Problem | None:
-        around = (path for path in (*ancestors(placed.path), *self._below[placed.path]) if path not in self._claimed)
-        for path in (placed.path, *around):
+    def conflict(self, target: AppTarget) -> Problem | None:
+        around = (path for path in (*ancestors(target.path), *self._below[target.path]) if path not in self._claimed)
+        for path in (target.path, *around):
             old = self._entries.get(path)
-            if old and not self._may_take(old, placed):
-                what = "belongs to" if path == placed.path else f"overlaps {path!r}, which belongs to"
-                message = f"hydrated path {placed.path!r} {what} {old.app} of {old.defined_in or 'another repository'}"
+            if old and not self._may_take(old, target):
+                what = "belongs to" if path == target.path else f"overlaps {path!r}, which belongs to"
+                message = f"hydrated path {target.path!r} {what} {old.app} of {old.defined_in or 'another repository'}"
                 return Problem(message, hint="choose another path, or prune that one first from where it is defined")
         return None
 
-    def _may_take(self, old: Entry, placed: AppTarget) -> bool:
-        scope, same_project = self._scope, old.project == placed.app.application.project
-        if old.app == placed.name:
+    def _may_take(self, old: Entry, target: AppTarget) -> bool:
+        scope, same_project = self._scope, old.project == target.app.application.project
+        if old.app == target.name:
             # The same app may have moved to another project, or to another repository, but not both at once.
             return same_project or scope.owns(old)
         is_allowed = scope.owns(old) and (same_project or not self._by_project)

@@ -29,63 +29,56 @@ class Render:
     tools: dict[str, str] = field(default_factory=dict)
     revisions: dict[str, str] = field(default_factory=dict)
     warnings: tuple[Problem, ...] = ()
+    is_repeated: bool = False
 
 
 Progress = Callable[[Iterable[tuple[App, Output]], int], Iterable[tuple[App, Output]]]
 
 
-class Renders:
-    """Each app is rendered once, however often its branch is planned."""
+def render_manifests(
+    engine: Engine, reasons: Mapping[App, str], blobs: Blobs, progress: Progress | None = None, *, fresh: bool = False
+) -> dict[App, Render]:
+    """Each reason shows in `--timings`."""
+    renders, outputs = {}, engine.render_many(list(reasons), reasons, fresh=fresh)
+    for app, output in progress(outputs, len(reasons)) if progress else outputs:
+        try:
+            renders[app] = Render(output.problem) if output.problem else _keep(app, output, engine, blobs)
+        except UndryError as error:
+            renders[app] = Render(error.problem.located(app.origin))
+    return renders
 
-    def __init__(self, engine: Engine, blobs: Blobs, progress: Progress | None = None) -> None:
-        self._services, self._engine, self._blobs = engine.services, engine, blobs
-        self._progress: Progress = progress or (lambda outputs, _: outputs)
-        self._done: dict[App, Render] = {}
-        self._repeated: set[App] = set()
 
-    def __getitem__(self, app: App) -> Render:
-        return self._done[app]
+def repeat_renders(
+    engine: Engine, first: Mapping[App, Render], blobs: Blobs, progress: Progress | None = None
+) -> dict[App, Render]:
+    """Render these again, and fail each one whose manifest comes out differently."""
+    renders, outputs = {}, render_again(engine, list(first))
+    for app, output in progress(outputs, len(first)) if progress else outputs:
+        problem = output.problem
+        if not problem and blob_id(second := manifest_of(app, output.objects)) != first[app].blob:
+            problem = guards.varying_refusal(blobs.get(first[app].blob), second, engine.services)
+        renders[app] = replace(first[app], problem=problem.located(app.origin) if problem else None, is_repeated=True)
+    return renders
 
-    def render(self, reasons: Mapping[App, str], *, fresh: bool = False) -> None:
-        """Each reason shows in `--timings`."""
-        apps = [app for app in reasons if app not in self._done]
-        outputs = self._engine.render_many(apps, reasons, fresh=fresh)
-        for app, output in self._progress(outputs, len(apps)):
-            try:
-                self._done[app] = Render(output.problem) if output.problem else self._keep(app, output)
-            except UndryError as error:
-                self._done[app] = Render(error.problem.located(app.origin))
 
-    def repeat(self, apps: Sequence[App]) -> None:
-        """Render these again, and fail each one whose manifest comes out differently."""
-        apps = [app for app in apps if app not in self._repeated]
-        self._repeated.update(apps)
-        outputs = render_again(self._engine, apps)
-        for app, output in self._progress(outputs, len(apps)):
-            first, problem = self._done[app], output.problem
-            if not problem and blob_id(second := manifest_of(app, output.objects)) != first.blob:
-                problem = guards.varying_refusal(self._blobs.get(first.blob), second, self._services)
-            if problem:
-                self._done[app] = replace(first, problem=problem.located(app.origin))
-
-    def _keep(self, app: App, output: Output) -> Render:
-        manifest = manifest_of(app, output.objects)
-        if problem := guards.marker_refusal(manifest):
-            return Render(problem.located(app.origin))
-        commands = [source.plan.commands() for source in output.sources]
-        script = "\necho ---\n".join("\n".join(it.script) for it in commands if it.script)
-        looked_up = ("a parameter that is read from a Secret",) if output.sensitive else ()
-        return Render(
-            blob=self._blobs.put(manifest),
-            size=len(manifest),
-            digest=digest_objects(output.objects, self._services.secrets),
-            secrets=guards.secret_names(output.objects) + looked_up,
-            commands=tuple(line for it in commands for line in it.argocd),
-            script=self._blobs.put(script.encode(errors="replace")),
-            tools={"undry": VERSION} | self._engine.plan(app).tools,
-            revisions=_outside_revisions(app, output),
-            warnings=tuple(output.warnings),
-        )
+def _keep(app: App, output: Output, engine: Engine, blobs: Blobs) -> Render:
+    manifest = manifest_of(app, output.objects)
+    if problem := guards.marker_refusal(manifest):
+        return Render(problem.located(app.origin))
+    commands = [source.plan.commands() for source in output.sources]
+    script = "\necho ---\n".join("\n".join(it.script) for it in commands if it.script)
+    looked_up = ("a parameter that is read from a Secret",) if output.sensitive else ()
+    return Render(
+        blob=blobs.put(manifest),
+        size=len(manifest),
+        digest=digest_objects(output.objects, engine.services.secrets),
+        secrets=guards.secret_names(output.objects) + looked_up,
+        commands=tuple(line for it in commands for line in it.argocd),
+        script=blobs.put(script.encode(errors="replace")),
+        tools={"undry": VERSION} | engine.plan(app).tools,
+        revisions=_outside_revisions(app, output),
+        warnings=tuple(output.warnings),
+    )
 
 
 def _outside_revisions(app: App, output: Output) -> dict[str, str]:

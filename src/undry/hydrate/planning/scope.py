@@ -24,10 +24,17 @@ GroupKey = tuple[str, str]
 
 
 class HydrationScope:
-    def __init__(self, fleet: Fleet, view: DryRepoView, roots: Sequence[str] = (), owner: str = "") -> None:
+    def __init__(
+        self,
+        fleet: Fleet,
+        view: DryRepoView,
+        roots: Sequence[str] = (),
+        owner: str = "",
+        dry_views: Sequence[DryRepoView] = (),
+    ) -> None:
         """`roots` are the PATH arguments that the fleet was loaded from, if any.
 
-        `owner` names where the apps are defined, when that is not the view's repository.
+        Where a cluster defines the apps, `owner` names it, and `dry_views` are the dry commits that they read.
         """
         self.fleet, self.view, self.services, self.roots = fleet, view, view.services, tuple(roots)
         self.branch_targets = assign_branches(fleet.apps, view)
@@ -35,8 +42,9 @@ class HydrationScope:
         self.owner = owner or urls.identity(self.defining_url)
         self.selected = dict.fromkeys(fleet.selected(sharded=False))
         self.by_name = {"/".join(app.id): app for app in fleet.apps}
-        self._is_external = bool(owner)
+        self._is_external, self._dry_views = bool(owner), dry_views
         self.engine, self.coverage = fleet.engine, Coverage(fleet)
+        self.instance_keys: Memo[str] = Memo()
         self._commits: Memo[DryCommit] = Memo()
 
     @cached_property
@@ -60,17 +68,20 @@ class HydrationScope:
             if it and not it.hydration and not self.engine.problem(it)
         ]
 
-    def with_ancestry(self, entry: Entry, app: App) -> Entry:
+    def with_lineage(self, entry: Entry, app: App) -> Entry:
         """Records where to look for a failure, should the app go missing."""
         lineage = lineage_of(app, self.fleet)
         parent, *ancestors = ["/".join(it) for it in lineage.producers if isinstance(it, AppId)] or [""]
-        root_file = "" if self._is_external else lineage.root_file
-        return replace(entry, parent=parent, ancestors=tuple(ancestors), root_file=root_file)
+        root_file, file = ("", "") if self._is_external else (lineage.root_file, lineage.file)
+        return replace(
+            entry, parent=parent, ancestors=tuple(ancestors), root_file=root_file, file=file, clusters=lineage.clusters
+        )
 
     def owner_of(self, entry: Entry) -> Present | Gone | Unknown:
         """What became of the app of an entry that no app claims. One that fails may only seem to have moved."""
         producers = tuple(app_id(name) for name in (entry.parent, *entry.ancestors) if name)
-        found = self.coverage.of(app_id(entry.app), Lineage(producers, entry.root_file))
+        lineage = Lineage(producers, entry.root_file, file=entry.file, clusters=entry.clusters)
+        found = self.coverage.of(app_id(entry.app), lineage)
         problem = isinstance(found, Present) and self.coverage.failure_of(found.app)
         return Unknown(problem) if problem else found
 
@@ -84,24 +95,26 @@ class HydrationScope:
             not self._is_external and bool(entry.defined_in) and self.view.is_own(f"https://{entry.defined_in}")
         )
 
-    def group_key(self, placed: AppTarget) -> GroupKey:
+    def group_key(self, target: AppTarget) -> GroupKey:
         """As in Argo CD, `main` and `HEAD` are two dry sources even where they are one commit."""
-        source = placed.dry_source
+        source = target.dry_source
         if not source:
             return "", self.view.branch
         return "" if self.view.is_own(source.repo_url) else urls.identity(source.repo_url), source.target_revision
 
-    def dry_commit(self, placed: AppTarget | None) -> DryCommit:
-        view, url = self.view, self.defining_url
-        repository, sha = view.repository, view.commit
-        if source := placed and placed.dry_source:
+    def dry_commit(self, target: AppTarget | None) -> DryCommit:
+        repository, sha, url = self.view.repository, self.view.commit, self.defining_url
+        if target and (source := target.dry_source):
+            view = target.app.context.view
             snapshot = view.snapshot(source.repo_url, source.target_revision, source.tag_prefix)
-            repository, sha, url = snapshot.repository or repository, snapshot.revision, source.repo_url
+            repository, sha, url = snapshot.repository or view.repository, snapshot.revision, source.repo_url
         return self._commits.get((url, sha), lambda: read_commit(repository, url, sha))
 
     def dry_refs(self, branch_target: BranchTarget) -> tuple[DryRef, ...]:
         """All that was followed, but for what only the apps of other branches read, and hydrated branches."""
-        mine = self._source_keys(placed.app for placed in branch_target.apps)
+        if self._dry_views:
+            return tuple(dict.fromkeys(ref for it in self._dry_views for _, ref in sorted(it.resolved.items())))
+        mine = self._source_keys(target.app for target in branch_target.apps)
         refs = [self.view.own_ref] if self.view.branch else []
         for key, ref in sorted(self.view.resolved.items()):
             if key in mine or (key not in self._all_source_keys and not self._is_hydrated(ref)):

@@ -19,7 +19,7 @@ class AppTarget:
     """An app at its folder."""
 
     app: App
-    target: Target
+    hydration: Target
     path: str
     problem: Problem | None = None
 
@@ -30,7 +30,7 @@ class AppTarget:
     @property
     def dry_source(self) -> Source | None:
         """None where the dry commit is the one that defines the app, since its sources may be many or not git."""
-        source = None if self.target.by_rule else self.app.application.sources[0]
+        source = None if self.hydration.by_rule else self.app.application.sources[0]
         return source if source and is_git(source) else None
 
     def refuse(self, problem: Problem) -> None:
@@ -58,30 +58,30 @@ def assign_branches(apps: Iterable[App], view: DryRepoView) -> list[BranchTarget
     servers = view.servers
     branch_targets: dict[tuple[object, str], BranchTarget] = {}
     for app in apps:
-        if not (target := app.hydration):
+        if not (hydration := app.hydration):
             continue
-        placed, server = AppTarget(app, target, target.path), None
+        target, server = AppTarget(app, hydration, hydration.path), None
         try:
-            _check_remote(target.repo_url, view)
-            server = servers.open(target.repo_url)
-            placed.path = clean_path(target.path)
-            _check_names(target)
+            _check_remote(hydration.repo_url, view)
+            server = servers.open(hydration.repo_url)
+            target.path = clean_path(hydration.path)
+            _check_names(hydration)
         except UndryError as error:
-            placed.refuse(error.problem)
-        url = urls.without_password(target.repo_url)
-        fresh = BranchTarget(server, url, target.branch.removeprefix(HEADS), target.sync_branch.removeprefix(HEADS))
-        branch_targets.setdefault((server or urls.identity(url), fresh.branch), fresh).apps.append(placed)
+            target.refuse(error.problem)
+        url = urls.without_password(hydration.repo_url)
+        fresh = BranchTarget(server, url, hydration.branch.removeprefix(HEADS), hydration.sync_branch.removeprefix(HEADS))
+        branch_targets.setdefault((server or urls.identity(url), fresh.branch), fresh).apps.append(target)
     found = sorted(branch_targets.values(), key=lambda it: (urls.identity(it.repo_url), it.branch))
-    dry = _DryBranches([placed for branch_target in found for placed in branch_target.apps], view)
+    dry = _DryBranches([target for branch_target in found for target in branch_target.apps], view)
     for branch_target in found:
-        branch_target.apps.sort(key=lambda placed: (placed.path, placed.name))
+        branch_target.apps.sort(key=lambda target: (target.path, target.name))
         _refuse_overlaps(branch_target)
         _refuse_dry_branches(branch_target, dry)
         if early := next(filter(_needs_newer_argocd, branch_target.apps), None):
             message = "Argo CD drops syncSource.repoURL before version 3.5, and would sync from the dry repository"
             hint = "set argocdVersion in undry.yaml if yours is newer; otherwise use a hydration rule"
             branch_target.warnings.append(Problem(message, early.app.origin, hint))
-        if others := {it.target.sync_branch.removeprefix(HEADS) for it in branch_target.apps} - {
+        if others := {it.hydration.sync_branch.removeprefix(HEADS) for it in branch_target.apps} - {
             branch_target.sync_branch
         }:
             message = (
@@ -121,14 +121,14 @@ def _defines_apps_too(remote: str, view: DryRepoView) -> bool:
     return view.related_remotes.get(remote, related)
 
 
-def _needs_newer_argocd(placed: AppTarget) -> bool:
-    source = placed.dry_source
-    is_elsewhere = source and urls.identity(source.repo_url) != urls.identity(placed.target.repo_url)
-    return bool(is_elsewhere) and not placed.app.definition_problem and not placed.app.context.rules.has_sync_repository
+def _needs_newer_argocd(target: AppTarget) -> bool:
+    source = target.dry_source
+    is_elsewhere = source and urls.identity(source.repo_url) != urls.identity(target.hydration.repo_url)
+    return bool(is_elsewhere) and not target.app.definition_problem and not target.app.context.rules.has_sync_repository
 
 
-def _check_names(target: Target) -> None:
-    for name in (target.sync_branch, target.branch):
+def _check_names(hydration: Target) -> None:
+    for name in (hydration.sync_branch, hydration.branch):
         if not is_branch_name(name.removeprefix(HEADS)):
             raise InputError(f"{name!r} is not a branch name", hint="name a branch, such as 'env/dev'")
 
@@ -136,11 +136,11 @@ def _check_names(target: Target) -> None:
 def _refuse_overlaps(branch_target: BranchTarget) -> None:
     hint = "give each app a folder of its own"
     by_path: dict[str, AppTarget] = {}
-    for placed in branch_target.apps:
-        if placed.problem:
+    for target in branch_target.apps:
+        if target.problem:
             continue
-        if (first := by_path.setdefault(placed.path, placed)) is not placed:
-            for one, other in ((first, placed), (placed, first)):
+        if (first := by_path.setdefault(target.path, target)) is not target:
+            for one, other in ((first, target), (target, first)):
                 one.refuse(Problem(f"hydrated path {one.path!r} is also that of {other.app.id}", hint=hint))
     for outer, inner in nested(by_path):
         for own, theirs in ((outer, inner), (inner, outer)):
@@ -153,7 +153,7 @@ class _DryBranches:
 
     def __init__(self, apps: Iterable[AppTarget], view: DryRepoView) -> None:
         self._view, self._servers = view, view.servers
-        sources = (source for placed in apps for source in placed.app.application.sources if is_git(source))
+        sources = (source for target in apps for source in target.app.application.sources if is_git(source))
         self._read = {(source.repo_url, source.target_revision) for source in sources}
 
     def of(self, server: Server) -> Iterator[str]:
@@ -168,10 +168,10 @@ def _refuse_dry_branches(branch_target: BranchTarget, dry: _DryBranches) -> None
     try:
         forbidden = set(dry.of(branch_target.server)) if branch_target.server else set()
     except UndryError as error:
-        for placed in branch_target.apps:
-            placed.refuse(error.problem)
+        for target in branch_target.apps:
+            target.refuse(error.problem)
         return
-    for placed in branch_target.apps:
-        for name in forbidden & {branch_target.branch, placed.target.sync_branch.removeprefix(HEADS)}:
+    for target in branch_target.apps:
+        for name in forbidden & {branch_target.branch, target.hydration.sync_branch.removeprefix(HEADS)}:
             hint = "hydrate to a branch of its own, such as 'env/dev'"
-            placed.refuse(Problem(f"{name} is a dry branch, and is never hydrated to", hint=hint))
+            target.refuse(Problem(f"{name} is a dry branch, and is never hydrated to", hint=hint))

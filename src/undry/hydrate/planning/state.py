@@ -1,0 +1,67 @@
+"""A branch as planning finds it, and which of its apps need a render."""
+
+from dataclasses import dataclass
+
+from undry.hydrate.branch.contents import Branch
+from undry.hydrate.planning import guards
+from undry.hydrate.planning.manifests import input_key
+from undry.hydrate.planning.ownership import Ownership
+from undry.hydrate.planning.policy import Policy
+from undry.hydrate.planning.scope import HydrationScope
+from undry.hydrate.planning.targets import AppTarget, BranchTarget
+from undry.model.config.file import CONFIG_FILE
+from undry.model.problems import InputError, Problem
+
+
+@dataclass(frozen=True)
+class BranchState:
+    target: BranchTarget
+    # None while the branch does not exist.
+    tip: str | None
+    branch: Branch
+    # Why each app may not be written, whatever it renders.
+    refusals: dict[AppTarget, Problem | None]
+    warnings: tuple[Problem, ...]
+
+
+def read_branch(target: BranchTarget, scope: HydrationScope, policy: Policy) -> BranchState:
+    assert target.server
+    tip = target.server.listing.tip(target.branch)
+    branch = Branch.fetch(target.server, target.branch, start=target.sync_branch)
+    if branch.blob(CONFIG_FILE) and not branch.dry_sha:
+        message = f"{target.branch} holds {CONFIG_FILE}, so it is a dry branch, and is never hydrated to"
+        raise InputError(message, hint="hydrate to a branch of its own, such as 'env/dev'")
+    ownership = Ownership(branch.index.paths, {it.path for it in target.apps}, scope, by_project=policy.guard_projects)
+
+    def refusal(it: AppTarget) -> Problem | None:
+        problem = it.problem or (policy.objection and policy.objection(it.app)) or scope.engine.problem(it.app)
+        problem = problem or guards.path_conflict(branch, it.path) or ownership.conflict(it)
+        return problem.located(it.app.origin) if problem else None
+
+    warnings = list(target.warnings)
+    if tip and not target.server.listing.tip(target.sync_branch):
+        message = f"its sync branch {target.sync_branch} does not exist, so Argo CD has nothing to sync"
+        warnings.append(Problem(message, hint=f"create it from the first commit of {target.branch}"))
+    return BranchState(target, tip, branch, {it: refusal(it) for it in target.apps}, tuple(warnings))
+
+
+def apps_to_render(state: BranchState, scope: HydrationScope) -> dict[AppTarget, str]:
+    """With the reason for each. Even `--no-skip` leaves an app that may vary alone, so that it keeps its bytes."""
+    reasons = {}
+    for target, refusal in state.refusals.items():
+        if refusal or target.app not in scope.selected:
+            continue
+        if not has_same_inputs(target, state.branch, scope):
+            is_known = target.path in state.branch.index.paths
+            reasons[target] = "its inputs changed" if is_known else "the index does not have it"
+        elif not scope.services.options.skip and not scope.engine.may_vary(target.app):
+            reasons[target] = "--no-skip"
+    return reasons
+
+
+def has_same_inputs(target: AppTarget, branch: Branch, scope: HydrationScope) -> bool:
+    old = branch.index.paths.get(target.path)
+    if not old:
+        return False
+    now = target.name, input_key(scope.engine, target.app), branch.manifest_id(target.path)
+    return (old.app, old.key, old.blob) == now

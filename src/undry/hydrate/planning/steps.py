@@ -1,0 +1,90 @@
+"""From a fleet to a plan: read the branches, render what they lack, and plan their commits. Needs no write access."""
+
+from collections.abc import Collection, Mapping
+
+from undry.fleet.app import App
+from undry.fleet.fleet import in_shard
+from undry.golang.glob import gobwas_match
+from undry.hydrate.blobs import Blobs
+from undry.hydrate.branch.notes import NOTES_REF
+from undry.hydrate.plan import AppResult, BranchPlan, Plan
+from undry.hydrate.planning.branch import plan_branch
+from undry.hydrate.planning.orphans import abandoned_branches
+from undry.hydrate.planning.policy import Policy
+from undry.hydrate.planning.renders import Progress, Render, render_manifests, repeat_renders
+from undry.hydrate.planning.scope import HydrationScope
+from undry.hydrate.planning.state import BranchState, apps_to_render, read_branch
+from undry.hydrate.planning.targets import BranchTarget
+from undry.model.problems import Problem, UndryError
+from undry.sources.git import urls
+
+
+def plan_hydration(
+    scope: HydrationScope,
+    policy: Policy,
+    blobs: Blobs,
+    progress: Progress | None = None,
+    only: Collection[tuple[str, str]] | None = None,
+    earlier: Mapping[App, Render] | None = None,
+) -> tuple[Plan, dict[App, Render]]:
+    """To plan again after a lost race, name the branches by URL and name in `only`, and pass the `earlier` renders."""
+    timings, engine, renders = scope.services.timings, scope.engine, dict(earlier or {})
+    targets = [it for it in _branch_targets(scope) if only is None or (it.repo_url, it.branch) in only]
+    states: list[BranchState] = []
+    plans: dict[BranchTarget, BranchPlan] = {it: _failed(it, None) for it in targets if not it.server}
+    with timings.stage("read branches"):
+        _prefetch(targets)
+        for target in (it for it in targets if it.server):
+            try:
+                states.append(read_branch(target, scope, policy))
+            except UndryError as error:
+                plans[target] = _failed(target, error.problem)
+    with timings.stage("render"):
+        needed = {it: (state, why) for state in states for it, why in apps_to_render(state, scope).items()}
+        reasons = {it.app: why for it, (_, why) in needed.items() if it.app not in renders}
+        renders |= render_manifests(engine, reasons, blobs, progress)
+        changing = (it for it, (state, _) in needed.items() if renders[it.app].blob != state.branch.manifest_id(it.path))
+        doubtful = {it.app: renders[it.app] for it in changing if _must_repeat(it.app, renders[it.app], scope, policy)}
+        renders |= repeat_renders(engine, doubtful, blobs, progress)
+    with timings.stage("plan commits"):
+        by_target = {it: renders[it.app] for it in needed}
+        for state in states:
+            try:
+                plans[state.target] = plan_branch(state, by_target, scope, policy, blobs)
+            except UndryError as error:
+                plans[state.target] = _failed(state.target, error.problem)
+    shown = tuple(plans[it] for it in targets if plans[it].apps or plans[it].problems)
+    return Plan(shown, tuple(scope.failures), (*scope.fleet.warnings, *scope.unhydrated_parents)), renders
+
+
+def _branch_targets(scope: HydrationScope) -> list[BranchTarget]:
+    targets = [it for it in scope.branch_targets if any(target.app in scope.selected for target in it.apps)]
+    if scope.is_whole_repository and not scope.coverage.gaps:
+        targets += abandoned_branches(scope.branch_targets, scope.view.server, scope.defining_url)
+    shard = scope.services.options.shard
+    return [it for it in targets if in_shard(f"{urls.identity(it.repo_url)} {it.branch}", shard)]
+
+
+def _must_repeat(app: App, render: Render, scope: HydrationScope, policy: Policy) -> bool:
+    exempt = (*policy.allow_varying, *scope.view.config.hydrate.allow_varying)
+    is_open = not render.problem and not render.is_repeated
+    return is_open and scope.engine.may_vary(app) and not any(gobwas_match(it, app.id.name) for it in exempt)
+
+
+def _prefetch(targets: list[BranchTarget]) -> None:
+    """One fetch for each server, rather than for each branch. A failure shows again when its branch is read."""
+    for server in {target.server for target in targets if target.server}:
+        try:
+            listing = server.listing
+            tips = (listing.tip(it.branch) or listing.tip(it.sync_branch) for it in targets if it.server is server)
+            server.fetch([listing.refs.get(NOTES_REF), *tips])
+        except UndryError:
+            continue
+
+
+def _failed(target: BranchTarget, problem: Problem | None) -> BranchPlan:
+    """A branch that cannot even be read. Trouble that all of its apps share is told once."""
+    own = {it: it.problem for it in target.apps if it.problem and not (problem and it.problem.message == problem.message)}
+    apps = tuple(AppResult(it.name, it.path, "failed", problem=own.get(it)) for it in target.apps)
+    problems = (problem,) if problem else ()
+    return BranchPlan(target.repo_url, target.branch, target.sync_branch, "failed", apps=apps, problems=problems)
