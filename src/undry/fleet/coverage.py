@@ -20,6 +20,10 @@ class Lineage(NamedTuple):
     producers: tuple[AppId | SetId, ...] = ()
     # The file that defined the topmost of these, or else the app.
     root_file: str = ""
+    # The file that defined the app itself.
+    file: str = ""
+    # The names of the clusters that had to be known for the app to be found.
+    clusters: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

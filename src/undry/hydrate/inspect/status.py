@@ -3,7 +3,6 @@
 import msgspec
 
 from undry.hydrate.branch.contents import Branch
-from undry.hydrate.branch.paths import MANIFEST
 from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.planning.targets import AppTarget, BranchTarget
 from undry.model.problems import Problem, UndryError

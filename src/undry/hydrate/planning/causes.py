@@ -7,7 +7,6 @@ import msgspec
 
 from undry.hydrate.branch.contents import Branch
 from undry.hydrate.branch.index import Entry
-
 from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.planning.targets import AppTarget
 from undry.hydrate.remote.dry import DryRepoView
@@ -34,6 +33,7 @@ def dry_key(target: AppTarget, scope: HydrationScope) -> str:
     ]
     return _hash(parts)[:16]
 
+
 def explain(path: str, branch: Branch, new: Entry, commit: str) -> tuple[str, ...]:
     """Nothing for the usual case, an edit in the dry repository."""
     old = branch.index.paths.get(path)
@@ -47,12 +47,14 @@ def explain(path: str, branch: Branch, new: Entry, commit: str) -> tuple[str, ..
         return (f"{NO_DRY_CAUSE}: {'; '.join(moved) or 'an option or an input from outside git changed'}",)
     return tuple(moved)
 
+
 def _instance_key(context: InstanceContext, view: DryRepoView) -> str:
     files = [entry and entry.id for entry in map(view.tree.lookup, (CONFIG_FILE, LOCK_FILE))]
     catalog = context.catalog
     known = [resource.value for resource in catalog.resources if resource.value.get("kind") != "Secret"]
     clusters = [(cluster.name, cluster.server, cluster.labels) for cluster in catalog.clusters]
     return _hash([files, catalog.settings.kustomize_build_options, known, clusters])
+
 
 def _committed(source: SourcePlan, view: DryRepoView, *, is_dry: bool) -> object:
     snapshot = source.request.snapshot

@@ -2,7 +2,6 @@
 
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch.contents import Branch
-
 from undry.hydrate.planning import guards
 from undry.hydrate.planning.renders import Render
 from undry.hydrate.planning.reviews import Digest, Reviews
@@ -18,7 +17,13 @@ def caveats(reviews: Reviews | None, path: str, render: Render) -> tuple[Problem
 
 
 def objection(
-    reviews: Reviews | None, branch: Branch, app: str, path: str, render: Render | None, workspace: Workspace, blobs: Blobs
+    reviews: Reviews | None,
+    branch: Branch,
+    app: str,
+    path: str,
+    render: Render | None,
+    workspace: Workspace,
+    blobs: Blobs,
 ) -> tuple[Problem, str] | None:
     """The objection to writing `render` at `path`, or to pruning it, with the difference that it would make."""
     if reviews is None:

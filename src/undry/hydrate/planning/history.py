@@ -71,7 +71,9 @@ def write_history(
     """The commits, and the note of the final tip. `is_whole` is False if an app is known to stay behind."""
     changing = [group for group in groups if any(_needs_commit(it, branch) for it in group.decisions)]
     entries = {path: replace(old, basis=old.basis or branch.index.basis) for path, old in branch.index.paths.items()}
-    stands_for = {it.result.path: branch.dry_sha_of(it.result.path) for it in decisions if it.result.change != "orphaned"}
+    stands_for = {
+        it.result.path: branch.dry_sha_of(it.result.path) for it in decisions if it.result.change != "orphaned"
+    }
 
     def advance(group: Group) -> None:
         for decision in group.decisions:
@@ -93,7 +95,10 @@ def write_history(
         advance(group)
         note = note_for(group)
         index = Index(branch=branch.name, basis=basis, mixed=note.undry is not None, paths=entries)
-        edits = (*(edit for it in group.decisions for edit in it.edits), *_root_edits(branch, group, note, index, blobs))
+        edits = (
+            *(edit for it in group.decisions for edit in it.edits),
+            *_root_edits(branch, group, note, index, blobs),
+        )
         author = (group.settings.commit_author_name, group.settings.commit_author_email)
         commits.append(Commit(commit_message(group.dry, group.settings), edits, note, *author))
     if commits:

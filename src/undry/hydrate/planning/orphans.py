@@ -8,7 +8,6 @@ from undry.fleet.app import App
 from undry.fleet.coverage import Coverage, Unknown
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch.contents import Branch
-from undry.hydrate.branch.index import Entry
 from undry.hydrate.branch.notes import NOTES_REF
 from undry.hydrate.branch.paths import INDEX, ancestors
 from undry.hydrate.plan import AppResult, Edit
@@ -42,7 +41,9 @@ def decide_orphan(path: str, state: BranchState, scope: HydrationScope, policy: 
     warnings = tuple(filter(None, (warning, doubt)))
     if doubt or not policy.prune:
         return replace(leave(branch, old.app, path, "orphaned"), warnings=warnings)
-    if not owner and (objection := expect.objection(policy.reviews, branch, old.app, path, None, scope.services, blobs)):
+    if not owner and (
+        objection := expect.objection(policy.reviews, branch, old.app, path, None, scope.services, blobs)
+    ):
         return replace(leave(branch, old.app, path, "failed", *objection), warnings=warnings, is_unreviewed=True)
     edits = tuple(Edit(f"{path}/{name}") for name in old.files if branch.blob(f"{path}/{name}"))
     return Decision(AppResult(old.app, path, "pruned"), warnings, edits)

@@ -1,6 +1,6 @@
 """Rendering apps into manifests on disk. Only a few facts about each stay in memory."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from undry.diff.digest import digest_objects

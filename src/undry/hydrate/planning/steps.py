@@ -43,7 +43,9 @@ def plan_hydration(
         needed = {it: (state, why) for state in states for it, why in apps_to_render(state, scope).items()}
         reasons = {it.app: why for it, (_, why) in needed.items() if it.app not in renders}
         renders |= render_manifests(engine, reasons, blobs, progress)
-        changing = (it for it, (state, _) in needed.items() if renders[it.app].blob != state.branch.manifest_id(it.path))
+        changing = (
+            it for it, (state, _) in needed.items() if renders[it.app].blob != state.branch.manifest_id(it.path)
+        )
         doubtful = {it.app: renders[it.app] for it in changing if _must_repeat(it.app, renders[it.app], scope, policy)}
         renders |= repeat_renders(engine, doubtful, blobs, progress)
     with timings.stage("plan commits"):
@@ -84,7 +86,9 @@ def _prefetch(targets: list[BranchTarget]) -> None:
 
 def _failed(target: BranchTarget, problem: Problem | None) -> BranchPlan:
     """A branch that cannot even be read. Trouble that all of its apps share is told once."""
-    own = {it: it.problem for it in target.apps if it.problem and not (problem and it.problem.message == problem.message)}
+    own = {
+        it: it.problem for it in target.apps if it.problem and not (problem and it.problem.message == problem.message)
+    }
     apps = tuple(AppResult(it.name, it.path, "failed", problem=own.get(it)) for it in target.apps)
     problems = (problem,) if problem else ()
     return BranchPlan(target.repo_url, target.branch, target.sync_branch, "failed", apps=apps, problems=problems)

@@ -69,7 +69,9 @@ def assign_branches(apps: Iterable[App], view: DryRepoView) -> list[BranchTarget
         except UndryError as error:
             target.refuse(error.problem)
         url = urls.without_password(hydration.repo_url)
-        fresh = BranchTarget(server, url, hydration.branch.removeprefix(HEADS), hydration.sync_branch.removeprefix(HEADS))
+        fresh = BranchTarget(
+            server, url, hydration.branch.removeprefix(HEADS), hydration.sync_branch.removeprefix(HEADS)
+        )
         branch_targets.setdefault((server or urls.identity(url), fresh.branch), fresh).apps.append(target)
     found = sorted(branch_targets.values(), key=lambda it: (urls.identity(it.repo_url), it.branch))
     dry = _DryBranches([target for branch_target in found for target in branch_target.apps], view)
