@@ -8,9 +8,9 @@ from undry import hydrate_apps
 from undry.fleet.execution.engine import Engine
 from undry.fleet.load import load_fleet
 from undry.hydrate.blobs import Blobs
+from undry.hydrate.planning.planner import plan_hydration
 from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.scope import HydrationScope
-from undry.hydrate.planning.steps import plan_hydration
 from undry.hydrate.publishing.bundle import read_bundle, write_bundle
 from undry.hydrate.publishing.push import push_plan
 from undry.hydrate.remote.dry import DryRepoView

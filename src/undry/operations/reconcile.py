@@ -9,9 +9,9 @@ from undry.fleet.fleet import Fleet
 from undry.fleet.load import load_fleet
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.plan import Plan
+from undry.hydrate.planning.planner import plan_hydration
 from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.scope import HydrationScope
-from undry.hydrate.planning.steps import plan_hydration
 from undry.hydrate.remote.dry import DryRepository, DryRepoView
 from undry.hydrate.remote.servers import Server, Servers
 from undry.hydrate.run import OUTSIDE
