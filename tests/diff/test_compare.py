@@ -4,7 +4,7 @@ import pytest
 
 from tests.diff.manifests import changed_lines, compared, deployment, encoded, resource, secret
 from undry.diff.compare import compare_app
-from undry.diff.digest import digest_objects
+from undry.diff.digest import digest_of
 from undry.diff.masking.masker import DiffMasker, Side
 from undry.golang.yaml.reader import load_all
 from undry.golang.yaml.writer import dump_all
@@ -24,7 +24,7 @@ def only_diff(before, after):
 def test_order_of_objects_and_keys_is_no_change():
     before, after = [config(a="1", b="2"), deployment()], [deployment(), config(b="2", a="1")]
     assert compared(before, after) is None
-    assert digest_objects(before) == digest_objects(after)
+    assert digest_of(before) == digest_of(after)
 
 
 @pytest.mark.parametrize(("old", "new"), [(1, True), (0, False), (1, "1"), (None, ""), ({}, []), ("a", "a\n")])
@@ -32,7 +32,7 @@ def test_values_that_look_alike_differ(old, new):
     before, after = [resource("Thing", spec={"x": old})], [resource("Thing", spec={"x": new})]
     removed, added = ([line[1:] for line in changed_lines(only_diff(before, after)) if line[0] == s] for s in "-+")
     assert removed != added
-    assert digest_objects(before) != digest_objects(after)
+    assert digest_of(before) != digest_of(after)
 
 
 def test_hunk_names_its_field():
@@ -129,8 +129,8 @@ def test_looked_up_value_is_masked_wherever_it_lands_and_still_counts_as_a_chang
 def test_digest_survives_hydration():
     rendered = [resource("Thing", metadata={"annotations": {}}, spec={"ratio": 1.0, "on": "yes"}), secret(a="b")]
     hydrated = [resource("Thing", spec={"ratio": 1, "on": "yes"}), secret(a="b")]
-    assert digest_objects(load_all(dump_all(hydrated))) == digest_objects(rendered)
-    assert digest_objects(hydrated[:1]) != digest_objects(rendered)
+    assert digest_of(load_all(dump_all(hydrated))) == digest_of(rendered)
+    assert digest_of(hydrated[:1]) != digest_of(rendered)
 
 
 def test_image_changes_are_listed():
@@ -210,6 +210,32 @@ def test_encoded_or_transformed_inline_values_are_masked_but_names_are_not():
     assert lines[-4:] == ["+existingSecret: shared-tls", "+level: info", f"+pin: {MASK}", f"+signingKey: {MASK}"]
 
 
-def test_hash_of_a_parent_does_not_depend_on_a_childs_inline_password():
-    assert digest_objects([inline(dbPassword="1234")]) == digest_objects([inline(dbPassword="9999")])
-    assert digest_objects([inline(tag="1234")]) != digest_objects([inline(tag="9999")])
+def test_public_hash_of_a_parent_does_not_depend_on_a_childs_inline_password():
+    assert digest_of([inline(dbPassword="1234")]).public == digest_of([inline(dbPassword="9999")]).public
+    assert digest_of([inline(maxToken=1024)]).public != digest_of([inline(maxToken=4096)]).public
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        pytest.param(lambda it: [secret(password=it)], id="secret"),
+        pytest.param(lambda it: [inline(apiKey=it)], id="inline-password"),
+        pytest.param(lambda it: [config(url=f"pg://me:{it}@db")], id="url"),
+        pytest.param(lambda it: [secret(a="shop:1.0", b="shop:2.0"), deployment(image=it)], id="image-in-a-secret"),
+    ],
+)
+def test_digest_covers_what_is_masked(output):
+    one, other = digest_of(output("shop:1.0")), digest_of(output("shop:2.0"))
+    assert one.public == other.public
+    assert one != other
+
+
+def test_masked_images_are_still_told_apart():
+    known = secret(a="shop:1.0", b="shop:2.0")
+    app = compared([known, deployment(image="shop:1.0")], [known, deployment(image="shop:2.0")])
+    assert [(image.before, image.after) for image in app.images] == [(MASK, MASK)]
+
+
+def test_masked_change_in_json_on_one_line_is_marked():
+    before, after = ([config(json=json.dumps({"a": a, "url": f"pg://me:{it}@db"}))] for a, it in ((1, "x1"), (2, "y2")))
+    assert f'+"url": "pg://me:{MASK}@db"' in changed_lines(only_diff(before, after))

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from undry.diff.hunks import CONTEXT_LINES, diff_objects
 from undry.diff.images import changed_images
 from undry.diff.masking.masker import DiffMasker, Side
@@ -16,7 +18,6 @@ from undry.diff.risks.removal import removed_app, removed_resource
 from undry.model.config.diff import NoiseRule
 from undry.model.fields import changed_fields, format_path
 from undry.model.objects import Object, dig, same_data
-from undry.model.secrets import holds_secret_values
 
 
 @dataclass
@@ -57,12 +58,18 @@ def compare_app(
         result.risks += (risk for judge in RESOURCE_RISKS for risk in judge(pair))
         if new is not None:
             result.risks += removed_resource(pair, after)
-    for pair in pairs:
+    # Risks and images are judged by the real values, and only their words are masked.
+    scrub = masker.scrub_output
+    result.risks = [replace(it, message=scrub(it.message), resource=scrub(it.resource)) for it in result.risks]
+    for image in changed_images(applied):
+        result.images.append(
+            replace(image, before=image.before and scrub(image.before), after=image.after and scrub(image.after))
+        )
+    for pair in (pair.changed_by(masker.cover) for pair in pairs):
         shown, hidden = hide_noise(pair, name, rules)
         result.hidden += hidden
         if change := describe(shown, unstable.get(pair.label, set())):
             result.resources.append(change)
-    result.images = changed_images(applied)
     return result
 
 
@@ -87,20 +94,17 @@ def describe(pair: Pair, unstable: set[str] | None = None) -> ResourceChange | N
 
 
 def _changed_pairs(old: Side | None, new: Side | None, masker: DiffMasker) -> tuple[list[Pair], dict[str, set[str]]]:
-    """The resources that differ, and by resource the fields that differ between two renders of one side."""
+    """The resources that differ, unmasked, and by resource the fields that differ between two renders of one side."""
     namespace = str(dig((new or old or Side({}, [])).application or {}, "spec", "destination", "namespace") or "")
     outputs = [(side.objects or []) if side else [] for side in (old, new)]
-    checksums = any(map(holds_secret_values, outputs))
 
     def differing(left: list[Object], right: list[Object]) -> list[Pair]:
-        # Masking is the costly step, and most objects are untouched.
-        pairs = (pair for pair in pair_objects(left, right, namespace) if not same_data(pair.old, pair.new))
-        return [pair.changed_by(lambda obj: masker.cover(obj, checksums=checksums)) for pair in pairs]
+        return [pair for pair in pair_objects(left, right, namespace) if not same_data(pair.old, pair.new)]
 
     unstable: dict[str, set[str]] = {}
     for side in (old, new):
         if side and side.objects is not None and side.again is not None:
-            for pair in differing(side.again, side.objects):
+            for pair in (pair.changed_by(masker.cover) for pair in differing(side.again, side.objects)):
                 unstable.setdefault(pair.label, set()).update(_fields(pair))
     return differing(*outputs), unstable
 

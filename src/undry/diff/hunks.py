@@ -6,9 +6,10 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from undry.golang.yaml.writer import dump
-from undry.model.fields import ABSENT, FieldPath, Item, align, compare_sequences, format_path
+from undry.model.fields import ABSENT, FieldPath, Item, align, format_path
 from undry.model.objects import same_data
 from undry.model.secrets import Masked
+from undry.model.sequences import compare_sequences
 
 CONTEXT_LINES = 3
 UNSTABLE_NOTE = "(differs on every render)"
@@ -105,12 +106,17 @@ def _text_block(text: str) -> _Block:
 
 def _json_block(text: str) -> _Block | None:
     """JSON that was written on one line, spread out."""
+    shown = _json_lines(text)
+    real = _json_lines(text.hidden) if isinstance(text, Masked) and isinstance(text.hidden, str) else shown
+    return _Block("| # JSON on one line", shown, real) if shown and len(real) == len(shown) else None
+
+
+def _json_lines(text: str) -> list[str]:
     try:
         value = json.loads(text) if text.startswith(("{", "[")) else None
-        lines = json.dumps(value, indent=2, ensure_ascii=False).split("\n")
+        return json.dumps(value, indent=2, ensure_ascii=False).split("\n") if value else []
     except (ValueError, RecursionError):
-        return None
-    return _Block("| # JSON on one line", lines, lines) if value else None
+        return []
 
 
 def _block_rows(old: _Block, new: _Block, path: FieldPath, indent: str, lead: str) -> Iterator[Row]:

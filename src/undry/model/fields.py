@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any, Final, NamedTuple
 
 from undry.model.objects import same_data
 from undry.model.secrets import Masked
+from undry.model.sequences import compare_sequences
 
 ABSENT: Final = object()
 
@@ -58,20 +58,6 @@ def align(old: list[Any], new: list[Any]) -> Iterator[tuple[Item, Any, Any]]:
                 yield step(left, old[left]), old[left], ABSENT
             else:
                 yield step(right, new[right]), ABSENT if left is None else old[left], new[right]
-
-
-def compare_sequences(old: list[str], new: list[str]) -> list[tuple[str, int, int, int, int]]:
-    """difflib's opcodes. The common ends are cut off first, since difflib is quadratic."""
-    shortest = min(len(old), len(new))
-    head = next((i for i in range(shortest) if old[i] != new[i]), shortest)
-    tail = next((i for i in range(shortest - head) if old[-1 - i] != new[-1 - i]), shortest - head)
-    old_end, new_end = len(old) - tail, len(new) - tail
-    middle = SequenceMatcher(None, old[head:old_end], new[head:new_end], autojunk=old_end - head > 2000)
-    return [
-        ("equal", 0, head, 0, head),
-        *((tag, a + head, b + head, c + head, d + head) for tag, a, b, c, d in middle.get_opcodes()),
-        ("equal", old_end, len(old), new_end, len(new)),
-    ]
 
 
 def changed_fields(old: Any, new: Any, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Any, Any]]:

@@ -2,9 +2,20 @@
 
 from dataclasses import dataclass
 
-from undry.diff.masking.inline import credentials_in, inline_values, passwords_in, scrub_inline, values_in_secrets
 from undry.model.objects import Object, ResourceId, identify
-from undry.model.secrets import Masker
+from undry.model.secrets import Masker, holds_secret_values
+from undry.model.secrets.inline import (
+    credentials_in,
+    holds_inline_values,
+    inline_values,
+    passwords_in,
+    scrub_inline,
+    values_in_secrets,
+    values_that_feed,
+)
+
+# A shorter password would take unrelated fields of the output with it.
+_WORD_LENGTH = 4
 
 
 @dataclass(frozen=True)
@@ -22,8 +33,10 @@ class DiffMasker:
     def __init__(self, known: Masker | None = None) -> None:
         self._everywhere = Masker(known)
         self._inline = Masker()
-        self._in_errors: list[str] = []
+        self._in_errors = Masker(self._everywhere)
         self._own_values: set[str] = set()
+        # Whether there is a secret, of which the output could hold a plain hash.
+        self._checksums = False
         # By kind and name, the secret inline values of the apps that the output defines.
         self._of_children: dict[tuple[str, str], set[str]] = {}
 
@@ -33,10 +46,14 @@ class DiffMasker:
                 continue
             objects, application = side.objects or [], side.application or {}
             entries, in_secrets = set(inline_values(application)), values_in_secrets(application, objects)
+            passwords = passwords_in(application)
             self._own_values.update(value for _, value in entries)
             self._everywhere.learn(objects + (side.again or []))
-            self._inline.add(in_secrets + passwords_in(application))
-            self._in_errors += in_secrets + credentials_in(application)
+            self._everywhere.add([password for password in passwords if len(password) >= _WORD_LENGTH])
+            self._inline.add(in_secrets + passwords)
+            self._in_errors.add(in_secrets + credentials_in(application))
+            self._checksums |= holds_secret_values(objects, self._everywhere.annotations) or bool(passwords)
+            self._checksums |= self._everywhere.finds(objects)
             self._of_children[identify(application).kind, identify(application).name] = set()
             if side.objects is None:
                 # With no output, any value may be bound for a Secret, unless the other side shows that it is not.
@@ -44,20 +61,27 @@ class DiffMasker:
                 self._inline.add([value for _, value in entries - cleared])
 
     def expect(self, child: ResourceId, secrets: set[str]) -> None:
-        """Note which inline values of an Application or a set in the output are secret. Ours may have fed them."""
+        """Note which inline values of an Application or a set in the output are secret."""
         self._of_children.setdefault((child.kind, child.name), set()).update(secrets)
-        self._inline.add([own for own in self._own_values if any(_feeds(own, secret) for secret in secrets)])
+
+    def trace_children(self) -> None:
+        """Hide the app's own inline values that became secret ones of its children. Call it after the last `expect`."""
+        self._inline.add(values_that_feed(self._own_values, set().union(*self._of_children.values())))
 
     def hidden_inline_values(self) -> set[str]:
         return {value for value in self._own_values if self._inline.scrub(self._everywhere.scrub(value)) != value}
 
-    def cover(self, obj: Object, *, checksums: bool = False) -> Object:
-        return scrub_inline(self._everywhere.cover(obj, checksums=checksums), self._inline_of(obj))
+    def cover(self, obj: Object) -> Object:
+        covered = self._everywhere.cover(obj, checksums=self._checksums)
+        return scrub_inline(covered, self._inline_of(obj)) if holds_inline_values(obj) else covered
 
     def scrub(self, message: str) -> str:
-        masker = Masker(self._everywhere)
-        masker.add(self._in_errors)
-        return masker.scrub(message)
+        """For an error, which may quote any input."""
+        return self._in_errors.scrub(message)
+
+    def scrub_output(self, text: str) -> str:
+        """For text that quotes only the app's objects."""
+        return self._everywhere.scrub(text)
 
     def _inline_of(self, obj: Object) -> Masker:
         found, masker = identify(obj), Masker(self._inline)
@@ -66,7 +90,3 @@ class DiffMasker:
         is_certain = known is not None and found.kind == "Application"
         masker.add([*(known or ()), *(passwords_in(obj) if is_certain else credentials_in(obj))])
         return masker
-
-
-def _feeds(value: str, secret: str) -> bool:
-    return value == secret or (len(value) >= 6 and value in secret)

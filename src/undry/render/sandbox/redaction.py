@@ -7,16 +7,15 @@ from typing import Any
 
 import msgspec
 
-from undry.golang.yaml.reader import YamlError, iter_documents
 from undry.model.objects import dig
 from undry.model.problems import UndryError
 from undry.model.secrets import Masker, scalar_texts, secret_values
+from undry.model.secrets.carriers import documents_in
+from undry.model.secrets.names import names_a_credential
 from undry.render.kustomize.kustomization import Kustomization
 from undry.render.sandbox.closure import Closure
 from undry.sources.tree import clean
 
-# A failed render has no output that could tell which values end up in a Secret, so their names must.
-_CREDENTIAL = re.compile(r"(?i)(pass(word|wd|phrase)?|token|secret|(api|access|secret|private)[-_]?key|credentials?)$")
 _SECRET_POINTERS = ("/data", "/stringData")
 # A password that a template leaves unquoted and that starts with `*`, `{` or `!` is a YAML error, which quotes it.
 _QUOTED_BY_PARSERS = re.compile(
@@ -32,7 +31,7 @@ def redacted(error: UndryError, invocation: Any, inputs: Iterable[Closure]) -> U
     for closure in inputs:
         for path, entry in closure.files():
             with contextlib.suppress(UndryError):
-                documents = _documents(entry.read()) if "/templates/" not in f"/{path}" else []
+                documents = documents_in(entry.read()) if "/templates/" not in f"/{path}" else []
                 values += _secrets(documents, 0)
                 values += (text for document in documents for text in _generated(document, path, closure))
     masker.add([value for value in values if len(value) >= _SHORTEST])
@@ -44,12 +43,10 @@ def redacted(error: UndryError, invocation: Any, inputs: Iterable[Closure]) -> U
     return error
 
 
-def _documents(text: bytes | str) -> list[Any]:
-    found = []
-    with contextlib.suppress(YamlError):
-        for document in iter_documents(text):
-            found.append(document.value)
-    return found
+def _is_credential(key: str) -> bool:
+    """A failed render has no output that could tell which values end up in a Secret, so their names must."""
+    # A bare `key`, as in selectors and tolerations, is often what the error is about.
+    return key != "key" and names_a_credential(key)
 
 
 def _secrets(value: Any, nesting: int) -> Iterator[str]:
@@ -63,14 +60,14 @@ def _secrets(value: Any, nesting: int) -> Iterator[str]:
             yield from scalar_texts(value.get("value"))
         for key, item in value.items():
             is_scalar = isinstance(item, str | int) and not isinstance(item, bool)
-            yield from [str(item)] if is_scalar and _CREDENTIAL.search(key) else _secrets(item, nesting)
+            yield from [str(item)] if is_scalar and _is_credential(key) else _secrets(item, nesting)
     elif isinstance(value, str):
         name, equals, given = value.partition("=")
-        if equals and "\n" not in name and _CREDENTIAL.search(name):
+        if equals and "\n" not in name and _is_credential(name):
             yield given
         elif ":" in value and nesting < _NESTING:
             # Inline values and patches.
-            yield from _secrets([it for it in _documents(value) if not isinstance(it, str)], nesting + 1)
+            yield from _secrets([it for it in documents_in(value) if not isinstance(it, str)], nesting + 1)
 
 
 def _generated(document: Any, path: str, closure: Closure) -> Iterator[str]:

@@ -3,14 +3,25 @@
 import base64
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
 from undry.golang.yaml.errors import YamlError
 from undry.golang.yaml.reader import load
 from undry.model.objects import Object
-from undry.model.secrets import Masker, public_text, secret_values
+from undry.model.secrets.carriers import holds_secret_values, public_text, scalar_texts, secret_values
+from undry.model.secrets.masker import Masker
+from undry.model.secrets.names import (
+    PASSWORD_WORD,
+    is_constant,
+    may_be_credential,
+    names_a_credential,
+    names_a_password,
+)
+from undry.model.secrets.phrases import Phrases
+from undry.model.secrets.references import is_reference
+from undry.model.secrets.urls import credential_spans
 
 _KINDS = ("Application", "ApplicationSet", "ApplicationValues")
 _INLINE_FIELDS = frozenset(
@@ -18,33 +29,46 @@ _INLINE_FIELDS = frozenset(
     | {"undry.dev/spec"}
 )
 _YAML_FIELDS = frozenset({"values", "patch", "undry.dev/spec"})
-_PASSWORD = r"(pass(word|wd|phrase)|token|api[-_]?key)"
-_PASSWORD_KEY = re.compile(_PASSWORD + "$", re.IGNORECASE)
-_PASSWORD_MENTION = re.compile(_PASSWORD + r"""[\\"' ]*[:,}]""", re.IGNORECASE)
-_CREDENTIAL_KEY = re.compile(r"(pass(word|wd|phrase)?|token|secret|key|credentials?)$", re.IGNORECASE)
+_PASSWORD_MENTION = re.compile(PASSWORD_WORD + r"""[\\"' ]*[:,}]""", re.IGNORECASE)
 _PART_LENGTH = 4
+_FEEDING_LENGTH = 6
 
 
 def holds_inline_values(resource: Object) -> bool:
     return resource.get("kind") in _KINDS
 
 
-def values_in_secrets(application: Object, objects: list[Object]) -> list[str]:
-    """The inline values of an app that ended up in one of its Secrets: whole, as a part, or transformed."""
-    secrets = set(secret_values(objects))
+def values_in_secrets(application: Object, objects: list[Object], *, guess: bool = True) -> list[str]:
+    """The inline values of an app that ended up in one of its Secrets: whole, as a part, or transformed.
+
+    `guess` adds what may be there by chance, and what is only named like a credential.
+    """
+    entries = list(inline_values(application))
+    secrets = set(secret_values(objects)) if entries else set()
     if not secrets:
         return []
     secrets |= {base64.b64encode(secret.encode(errors="replace")).decode() for secret in secrets}
-    joined, public, output = "\0".join(secrets), public_text(objects), json.dumps(objects, ensure_ascii=False)
+    values = Phrases(value for _, value in entries)
+    texts = "\0".join(secrets), public_text(objects), "\0".join(scalar_texts(objects))
+    in_secrets, in_names, in_output = map(values.found_in, texts)
 
     def is_secret(key: str, value: str) -> bool:
-        is_found = value in secrets or (len(value) >= _PART_LENGTH and value in joined)
-        if _CREDENTIAL_KEY.search(key):
+        is_found = value in secrets or (len(value) >= _PART_LENGTH and value in in_secrets)
+        if names_a_credential(key):
             # Unlike the name of a Secret, a credential that was hashed or encrypted is nowhere in the output.
-            return is_found or value not in output
-        return is_found and (len(value) < _PART_LENGTH or value not in public)
+            return is_found or (guess and value not in in_output)
+        if len(value) < _PART_LENGTH or is_constant(value):
+            return is_found and guess
+        return is_found and value not in in_names
 
-    return [value for key, value in inline_values(application) if is_secret(key, value)]
+    return [value for key, value in entries if is_secret(key, value) and not is_reference(value)]
+
+
+def values_that_feed(values: Iterable[str], secrets: Iterable[str]) -> list[str]:
+    """Those of a parent's inline `values` that are among its children's `secrets`, whole or as a part."""
+    values, secrets = set(values), set(secrets)
+    parts = Phrases(value for value in values if len(value) >= _FEEDING_LENGTH) if secrets else Phrases()
+    return [*(values & secrets), *parts.found_in("\0".join(secrets))]
 
 
 def passwords_in(resource: Object) -> list[str]:
@@ -52,12 +76,24 @@ def passwords_in(resource: Object) -> list[str]:
     # Reading the values of every child costs more than the rest of a comparison.
     if not holds_inline_values(resource) or not _PASSWORD_MENTION.search(json.dumps(resource)):
         return []
-    return [value for key, value in inline_values(resource) if _PASSWORD_KEY.search(key) and "{{" not in value]
+    return [value for key, value in inline_values(resource) if names_a_password(key) and _is_literal(value)]
 
 
 def credentials_in(resource: Object) -> list[str]:
     """Inline values whose names suggest a credential, for when there is no output to ask."""
-    return [value for key, value in inline_values(resource) if _CREDENTIAL_KEY.search(key) and "{{" not in value]
+    return [value for key, value in inline_values(resource) if names_a_credential(key) and _is_literal(value)]
+
+
+def possible_credentials(resource: Object) -> list[str]:
+    """The widest guess: inline values that are named or look like a credential."""
+    return [value for key, value in inline_values(resource) if may_be_credential(key, value) and _is_literal(value)]
+
+
+def may_hold_secrets(objects: list[Object], annotations: Iterable[str] = ()) -> bool:
+    """Whether an output is better not kept: it has Secret values, or credentials in URLs or in its children."""
+    if holds_secret_values(objects, tuple(annotations)) or credential_spans(repr(objects)):
+        return True
+    return any(map(possible_credentials, objects))
 
 
 def inline_values(resource: Object) -> Iterator[tuple[str, str]]:
@@ -76,6 +112,10 @@ def scrub_inline(resource: Object, masker: Masker) -> Object:
 
     scrubbed: Object = visit(resource) if masker and holds_inline_values(resource) else resource
     return scrubbed
+
+
+def _is_literal(value: str) -> bool:
+    return "{{" not in value and not is_reference(value)
 
 
 def _scalars(value: Any, key: str, *, inside: bool) -> Iterator[tuple[str, str]]:
