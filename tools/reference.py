@@ -43,7 +43,9 @@ other reports are described in [JSON output](json-output.md).
 
 Each is also the variable `UNDRY_<OPTION>`, such as `UNDRY_REPO_MAP`; separate repeated values by spaces. `--app` and
 `-l` select what is shown: parents are still walked. A command's `--help` lists its own options and the common ones,
-and `--help-all` lists all that have a bearing on it."""
+and `--help-all` lists all that have a bearing on it.
+
+What writes to a remote or deletes (`--push`, `--prune`, `--pr`, `--comment`) counts only on the command line."""
 
 API_INTRODUCTION = """\
 These names of the package `undry` are public and typed. Its modules are not, and may change. For the other commands,

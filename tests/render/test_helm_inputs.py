@@ -145,3 +145,21 @@ def test_equals_argo_cd(undry, tmp_path, lab, published, kind):
     expected = {obj["metadata"]["name"]: obj["data"] for obj in lab.manifests(app)}
     assert expected["web"]["version"] == "1.2.5"
     assert data(undry, repo, "--offline", "--repo-map", f"{charts}={published}") == expected
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_schemas_on_the_web_validate_but_lead_to_no_file(undry, tmp_path, site, packed):
+    private = tmp_path / "private.json"
+    private.write_text('{"const": "plum-7Gx2"}')
+    write_files(site.folder, {"a/root.json": {"properties": {"colour": {"$ref": "../colour.json#/$defs/it"}}}})
+    schema = f'{{"$ref": "{site.url}/a/root.json"}}'
+    inner = {"Chart.yaml": "{name: inner, version: 1.0.0}", "values.yaml": "colour: blue", "values.schema.json": schema}
+    archive = tar_of({f"inner/{name}": text for name, text in inner.items()})
+    files = {"shop/charts/inner-1.0.0.tgz": archive} if packed else {"shop/values.schema.json": schema}
+    repo = chart_repo(tmp_path, [], files)
+    write_files(site.folder, {"colour.json": {"$defs": {"it": {"$ref": "#/$defs/red"}, "red": {"const": "red"}}}})
+    assert "value must be 'red'" in failure(undry, repo)
+    assert len(site.requests) == 2
+    write_files(site.folder, {"colour.json": {"$defs": {"it": {"$ref": private.as_uri()}}}})
+    error = failure(undry, repo)
+    assert "refers to the file" in error and "plum" not in error

@@ -25,6 +25,18 @@ def option(*names: str, **settings: Any) -> Callable[[F], F]:
     return click.option(*names, envvar=variables, **settings)
 
 
+def action_option(name: str, help: str) -> Callable[[F], F]:
+    """A flag that writes to a remote or deletes. A variable that was left in the environment must never set it."""
+    variable = f"UNDRY_{name.lstrip('-').upper()}"
+
+    def mention_variable(ctx: click.Context, _: click.Parameter, given: bool) -> bool:
+        if os.environ.get(variable) and not given and not ctx.resilient_parsing:
+            click.echo(f"warning: {variable} is ignored: {name} counts only on the command line", err=True)
+        return given
+
+    return click.option(name, is_flag=True, callback=mention_variable, help=help)
+
+
 def output_option(*formats: str) -> Callable[[F], F]:
     """`-o`, whose first format is the default."""
     return option("-o", "--output", type=click.Choice(formats), default=formats[0], help="The format of the result.")

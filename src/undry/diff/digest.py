@@ -22,7 +22,7 @@ class Digest(NamedTuple):
     public: str
     """The hash of the output with its masked values blanked."""
     hidden: str
-    """The hash of those values, or nothing if there are none. A guess can be tested against it, so it is never shown."""
+    """The hash of those values, or nothing if there are none. It would confirm a guess, so no report shows it."""
 
 
 def digest_of(objects: Iterable[Object], from_outside: Masker | None = None) -> Digest:
@@ -31,6 +31,11 @@ def digest_of(objects: Iterable[Object], from_outside: Masker | None = None) -> 
     passwords = Masker()
     passwords.add([passwords_in(obj) for obj in objects])
     return digest_of_masked(scrub_inline(obj, passwords) for obj in conceal(objects, from_outside))
+
+
+def digest_objects(objects: Iterable[Object], from_outside: Masker | None = None) -> str:
+    """The hash that may be published."""
+    return digest_of(objects, from_outside).public
 
 
 def digest_of_masked(objects: Iterable[Object]) -> Digest:

@@ -1,17 +1,17 @@
 """Comparing two fleets: rendering what a change can affect, and telling failures from removals."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
 from typing import Literal, NamedTuple
 
 import msgspec
 
 from undry.diff.compare import compare_app
 from undry.diff.configuration import compare_configuration
-from undry.diff.digest import digest_objects
-from undry.diff.masking.inline import holds_inline_values, inline_values
+from undry.diff.masking.children import FleetMaskers
+from undry.diff.masking.hashes import hashes_of
 from undry.diff.masking.masker import DiffMasker, Side
-from undry.diff.pairing import pair_objects
 from undry.diff.report import AppChange, AppState, Report, ReportedProblem
 from undry.diff.risks.removal import prune_verdict
 from undry.fleet.app import App
@@ -22,9 +22,8 @@ from undry.fleet.execution.schedule import in_parallel
 from undry.fleet.fleet import AppSet, Fleet
 from undry.fleet.variation import render_again
 from undry.model.config.diff import NoiseRule
-from undry.model.objects import ResourceId, dig, same_data
+from undry.model.objects import dig, same_data
 from undry.model.problems import Problem, UndryError
-from undry.model.resources.application import AppId
 from undry.sources.repo_view import RepoView
 
 _Outcome = AppChange | AppState | None
@@ -75,10 +74,10 @@ def _revision(view: RepoView) -> str:
 
 class _Comparer:
     def __init__(self, base: Fleet, head: Fleet, *, sides_at_once: bool) -> None:
-        self._base, self._head, self._secrets = base, head, head.services.secrets
+        self._base, self._head = base, head
         self._jobs_for_sides = 2 if sides_at_once else 1
         self._engine, self._coverages = head.engine, (Coverage(base, head), Coverage(head, base))
-        self._secret_inline_values: dict[AppId, set[str]] = {}
+        self._maskers = FleetMaskers(base, head, self._sides)
         try:
             self._rules: tuple[NoiseRule, ...] = base.view.config.diff.ignore
         except UndryError:
@@ -97,8 +96,12 @@ class _Comparer:
                     return None
             elif engine.may_vary(pair.new):
                 [(_, again)] = render_again(engine, [pair.new])
-                new = _Rendered(Side(new.side.application, new.side.objects, None if again.problem else again.objects))
-        return self._describe(pair, old, new, self._masker(pair, old.side, new.side, ()))
+                new = _Rendered(replace(new.side, again=None if again.problem else again.objects))
+        return self._describe(pair, old, new, self._maskers.of(pair, old.side, new.side))
+
+    def _sides(self, pair: AppPair) -> tuple[Side | None, Side | None]:
+        old, new = self._render(pair)
+        return old.side, new.side
 
     def _render(self, pair: AppPair) -> tuple[_Rendered, _Rendered]:
         def one(app: App | None, twin: App | None, coverage: Coverage, other: Fleet) -> _Rendered:
@@ -107,8 +110,10 @@ class _Comparer:
                 cause = f"a failure may be hiding it: {found.cause}" if isinstance(found, Unknown) else None
                 return _Rendered(None, cause)
             output = self._engine.render(app, _reason(self._engine, pair))
-            problem = output.problem
-            return _Rendered(Side(app.document, None if problem else output.objects), str(problem) if problem else None)
+            if output.problem:
+                return _Rendered(Side(app.document, None), str(output.problem))
+            outside = output.from_outside(app.context.services.secrets)
+            return _Rendered(Side(app.document, output.objects, from_outside=outside))
 
         sides = zip((pair.old, pair.new), (pair.new, pair.old), self._coverages, (self._head, self._base), strict=True)
         (_, old), (_, new) = in_parallel(lambda side: one(*side), sides, self._jobs_for_sides)
@@ -117,10 +122,8 @@ class _Comparer:
     def _describe(self, pair: AppPair, old: _Rendered, new: _Rendered, masker: DiffMasker) -> _Outcome:
         app, fleet = (pair.new, self._head) if pair.new else (pair.old, self._base)
         assert app
-        before, after = (
-            digest_objects(it.side.objects, self._secrets) if it.side and it.side.objects is not None else None
-            for it in (old, new)
-        )
+        cover = partial(self._maskers.for_hashing, pair.id, masker=masker)
+        before, after, seal = hashes_of("/".join(pair.id), old.side, new.side, cover, self._base.view.tree)
         # Where a failure may hide the app, nothing is known of how it differs.
         is_unknown = any(it.side is None and it.error for it in (old, new))
         sides = (None, None) if is_unknown else (old.side, new.side)
@@ -129,7 +132,7 @@ class _Comparer:
         state = {**pair.id._asdict(), "before": before, "after": after, "hidden": dict(sorted(found.hidden.items()))}
         error = new.error or old.error
         if not (error or found.resources or found.application or found.risks):
-            return AppState(**state) if found.hidden or before != after else None
+            return AppState(**state) if found.hidden or before != after or seal else None
         failed_on: Literal["base", "head", "both"] = "base" if not new.error else "both" if old.error else "head"
         return AppChange(
             **state,
@@ -143,40 +146,6 @@ class _Comparer:
             ancestors=[producer.id.name for producer in fleet.lineage(app)][::-1],
             file=app.origin.file,
         )
-
-    def _masker(self, pair: AppPair, old: Side | None, new: Side | None, above: tuple[AppId, ...]) -> DiffMasker:
-        masker = DiffMasker(self._secrets)
-        masker.learn(old, new)
-        olds, news = (
-            [it for it in side.objects or () if holds_inline_values(it)] if side else [] for side in (old, new)
-        )
-        for holder in pair_objects(olds, news):
-            if not same_data(holder.old, holder.new) and (users := self._users.get(_user_key(pair.id, holder.id))):
-                found = [self._inline_secrets(user, (*above, pair.id)) for user in users if user.id != pair.id]
-                masker.expect(holder.id, set().union(*found))
-        self._secret_inline_values[pair.id] = masker.hidden_inline_values()
-        return masker
-
-    def _inline_secrets(self, pair: AppPair, above: tuple[AppId, ...]) -> set[str]:
-        """Renders the app only if this run has not compared it, as in another shard."""
-        if pair.id not in self._secret_inline_values:
-            apps = filter(None, (pair.old, pair.new))
-            if pair.id in above or not any(any(inline_values(app.document)) for app in apps):
-                return set()
-            old, new = self._render(pair)
-            self._masker(pair, old.side, new.side, above)
-        return self._secret_inline_values[pair.id]
-
-    @cached_property
-    def _users(self) -> dict[tuple[str, str, str], list[AppPair]]:
-        """For each Application, set and ApplicationValues, the apps whose inline values it may have changed."""
-        users: dict[tuple[str, str, str], list[AppPair]] = {}
-        for app_id in self._head.by_id | self._base.by_id:
-            pair = AppPair(app_id, self._base.by_id.get(app_id), self._head.by_id.get(app_id))
-            if not pair.has_same_application:
-                for key in {key for app in (pair.old, pair.new) if app for key in _makers(app)}:
-                    users.setdefault(key, []).append(pair)
-        return users
 
     def _fate(self, app: App) -> str:
         """What becomes of an Application that is gone from the repository."""
@@ -205,15 +174,3 @@ def _reason(engine: Engine, pair: AppPair) -> str:
     if not pair.has_same_application:
         return "its Application changed"
     return "--no-skip" if pair.is_untouched(engine) else "its inputs changed"
-
-
-def _user_key(app: AppId, holder: ResourceId) -> tuple[str, str, str]:
-    return app.instance, holder.kind, "" if holder.kind == "ApplicationValues" else holder.name
-
-
-def _makers(app: App) -> Iterator[tuple[str, str, str]]:
-    yield app.id.instance, "Application", app.id.name
-    if app.application_set:
-        yield app.id.instance, "ApplicationSet", app.application_set.name
-    if b"valuesRef" in msgspec.json.encode(app.written):
-        yield app.id.instance, "ApplicationValues", ""

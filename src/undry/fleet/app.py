@@ -10,6 +10,7 @@ from undry.fleet.lines import BAD_INPUT, failure
 from undry.model.objects import Object, Resource, identify
 from undry.model.problems import Origin, Problem
 from undry.model.resources.application import AppId, Application, parse_application
+from undry.model.secrets import Masker
 from undry.render.application import SourcePlan
 from undry.sources.context import InstanceContext
 
@@ -34,6 +35,16 @@ class Output:
     sources: list[SourcePlan] = field(default_factory=list)
     # Whether a looked-up Secret value may be among the objects: the app's own, or one compiled into a child.
     sensitive: bool = False
+    # What a plugin filled in from outside the repository.
+    injected: list[str] = field(default_factory=list)
+
+    def from_outside(self, looked_up: Masker) -> Masker | None:
+        """Knows the values that came from a cluster or a secret store. None if the objects have no such value."""
+        if not (self.sensitive or self.injected):
+            return None
+        masker = Masker(looked_up if self.sensitive else None)
+        masker.add(self.injected)
+        return masker
 
 
 @dataclass(frozen=True, slots=True, eq=False)

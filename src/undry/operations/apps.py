@@ -1,10 +1,12 @@
 """`undry apps`."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from undry.fleet.app import App
 from undry.fleet.fleet import Fleet
+from undry.fleet.inline_secrets import inline_masker, masked_application
 from undry.model.objects import Object
 from undry.model.problems import Problem
 from undry.operations.fleets import load_selected
@@ -14,10 +16,19 @@ from undry.sources.services import Services
 @dataclass(frozen=True)
 class ListedApp:
     app: App
-    # The stock Application, with no Secret value that was looked up.
-    document: Object
+    fleet: Fleet
     problem: Problem | None
     warnings: list[Problem]
+
+    def masked_document(self) -> Object:
+        """The stock Application. Finding its secret inline values may take a render."""
+        return masked_application(self.app, inline_masker(self.fleet, self.app))
+
+    def masked_parameters(self) -> str:
+        """What its generator gave the template, as JSON."""
+        parameters = self.app.generated.parameters if self.app.generated else {}
+        text = json.dumps(parameters, ensure_ascii=False, sort_keys=True, default=str)
+        return self.fleet.services.secrets.scrub(inline_masker(self.fleet, self.app).scrub(text))
 
 
 @dataclass(frozen=True)
@@ -36,7 +47,6 @@ def list_apps(services: Services, paths: Sequence[str] = ()) -> Listing:
 
     def listed(app: App) -> ListedApp:
         problem = fleet.engine.problem(app) if services.options.recurse else app.definition_problem
-        document = services.secrets.scrub_object(app.document) if app.compiled.sensitive else app.document
-        return ListedApp(app, document, problem, fleet.engine.warnings(app))
+        return ListedApp(app, fleet, problem, fleet.engine.warnings(app))
 
     return Listing(fleet, [listed(app) for app in fleet.selected()])

@@ -8,6 +8,7 @@ from functools import partial
 
 import msgspec
 
+from undry.model.objects import Object
 from undry.model.problems import InputError, Problem, did_you_mean
 from undry.model.resources.application import Application
 from undry.model.resources.source import Source
@@ -15,6 +16,7 @@ from undry.model.typed import FieldError, FieldPath
 from undry.render.applied import is_crd
 from undry.render.capabilities import capabilities_of
 from undry.render.environment import build_environment
+from undry.render.injected import injected_values
 from undry.render.manifests import flatten, require_string_map
 from undry.render.overrides import overridden
 from undry.render.plan import Plan, Rendered, Request
@@ -27,6 +29,7 @@ from undry.render.source_types import SOURCE_TYPES, source_type
 from undry.sources.context import InstanceContext
 from undry.sources.repo_view import Snapshot
 from undry.sources.tree import OutsideError, clean
+from undry.sources.web.proxies import proxy_passwords
 from undry.version import VERSION
 
 
@@ -47,13 +50,22 @@ class SourcePlan:
         try:
             rendered = flatten(self.plan.run())
         except ToolError as error:
-            raise redacted(error, self.plan.invocation, self.plan.inputs) from None
+            # A plugin's inputs are the whole repository, which is too much to search.
+            raise redacted(error, self.plan.invocation, () if self.type == "plugin" else self.plan.inputs) from None
+        if self.plan.opaque:
+            rendered.injected = self._injected(rendered.objects)
         method = self.request.context.catalog.settings.tracking_method
         tracked = {"label": ["labels"], "annotation+label": ["annotations", "labels"]}.get(method, ["annotations"])
         for obj, origin in zip(rendered.objects, rendered.origins, strict=True):
             for name in [] if is_crd(obj) else tracked:
                 require_string_map(obj, name, origin)
         return rendered
+
+    def _injected(self, objects: list[Object]) -> list[str]:
+        request, given = self.request, msgspec.json.encode([self.plan.invocation, self.request.env]).decode()
+        found = injected_values(objects, request.snapshot.tree, request.folder, [given], proxy_passwords())
+        request.context.services.secrets.add(found)
+        return found
 
 
 def plan_application(

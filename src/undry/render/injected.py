@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from undry.model.objects import Object
+from undry.model.secrets import Masker
 from undry.model.secrets.carriers import decoded, is_secret_kind
 from undry.model.secrets.phrases import Phrases
 from undry.model.secrets.references import STORE_REFERENCE
@@ -22,8 +23,13 @@ _WORD = re.compile(r"[^\W_]+")
 _LONGEST_LINE = 2000
 
 
-def injected_values(objects: list[Object], tree: Tree, folder: str, given: Iterable[str]) -> list[str]:
-    """`given` is what the plugin was told besides the files: its commands and its variables."""
+def injected_values(
+    objects: list[Object], tree: Tree, folder: str, given: Iterable[str], passed: Iterable[str]
+) -> list[str]:
+    """`given` is what the plugin was told besides the files: its commands and its variables.
+
+    `passed` are the caller's secrets that it could read.
+    """
     source = "\n".join([*given, *_texts(tree, folder)])
     lines = [(key, line.strip()) for obj in objects for key, text in _fields(obj, "") for line in text.splitlines()]
     output = "\n".join(line for _, line in lines)
@@ -36,6 +42,7 @@ def injected_values(objects: list[Object], tree: Tree, folder: str, given: Itera
         return not words.issuperset(_WORD.findall(text))
 
     values = set()
+    known = {secret for secret in passed if _occurs(secret, objects)}
     by_key = _templates(source, resolved, replaced - Phrases(replaced).found_in(output))
     for key, line in lines:
         entry = _ENTRY.fullmatch(line)
@@ -47,7 +54,13 @@ def injected_values(objects: list[Object], tree: Tree, folder: str, given: Itera
         # A chart may carry a value to any field, so what the sources cannot have said counts as the store's.
         if resolved and is_foreign(line):
             values.add(line)
-    return sorted(filter(None, _unwritten(values - references, source)))
+    return sorted(filter(None, known | _unwritten(values - references, source)))
+
+
+def _occurs(secret: str, objects: list[Object]) -> bool:
+    masker = Masker()
+    masker.add(secret)
+    return masker.finds(objects)
 
 
 def _unwritten(values: set[str], source: str) -> set[str]:
@@ -90,7 +103,7 @@ def _fields(value: Any, key: str) -> Iterator[tuple[str, str]]:
 
 def _texts(tree: Tree, folder: str) -> Iterator[str]:
     """The files of the source, and those that they name with `../`, such as a Kustomize base or shared values."""
-    pending, seen = [folder], set()
+    pending, seen = [folder], set[str]()
     while pending:
         top, entry = tree.resolve(pending.pop())
         found = list(tree.walk(top)) if entry and entry.is_folder else [(top, entry)] if entry else []

@@ -80,6 +80,8 @@ class Rendered(msgspec.Struct):
     # For each object, the DRY file that it comes from, where known.
     origins: list[Origin | None] = []
     warnings: list[Problem] = []
+    # The values that a plugin filled in from outside the repository.
+    injected: list[str] = []
 
 
 class Commands(NamedTuple):

@@ -23,7 +23,7 @@ from undry.render.environment import substitute
 from undry.render.manifests import parse_output
 from undry.render.plan import Commands, Plan, Rendered, Request
 from undry.render.sandbox.closure import Closure
-from undry.render.sandbox.run import sandbox, tool_environment
+from undry.render.sandbox.run import ToolError, sandbox, tool_environment
 from undry.render.scripts import Script
 from undry.sources import process
 from undry.sources.services import Services
@@ -186,7 +186,7 @@ def _run(request: Request, plugin: Plugin, argv: Sequence[str], root: Path) -> p
     services = request.context.services
     if services.options.verbose:
         services.report(Problem(f"running: cd {shlex.quote(str(root / request.folder))} && {shlex.join(argv)}"))
-    base = tool_environment(services)
+    base = tool_environment(services, runs_plugins=True)
     # A home for each copy, so that what `init` leaves there reaches `generate` and no other app.
     home = root.with_name(f"{root.name}-home")
     (home / "bin").mkdir(parents=True, exist_ok=True)
@@ -201,5 +201,5 @@ def _run(request: Request, plugin: Plugin, argv: Sequence[str], root: Path) -> p
 def _require_success(plugin: Plugin, step: str, result: process.Result) -> bytes:
     if result.code:
         hint = "-v shows the command; it gets no variables of yours, nor its sidecar's files"
-        raise InputError(f"the {step} command of the plugin {plugin.name!r} failed: {result.complaint}", hint=hint)
+        raise ToolError(f"the {step} command of the plugin {plugin.name!r} failed: {result.complaint}", hint=hint)
     return result.stdout

@@ -20,6 +20,10 @@ class InstanceContext:
     instance: Instance
     catalog: Catalog
 
+    def __post_init__(self) -> None:
+        # What any revision or instance calls sensitive is hidden in all of them.
+        self.services.secrets.add_annotations(self.catalog.settings.sensitive_annotations)
+
     @cached_property
     def argocd_version(self) -> ArgocdVersion:
         """Such as (3, 4)."""

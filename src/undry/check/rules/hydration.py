@@ -38,7 +38,7 @@ def check(context: CheckContext) -> None:
                 context.add(OVERLAP, checked, message, path=_PATH_FIELD, hint="give each app a folder of its own")
         if checked.app.application.spec.source_hydrator:
             for entry in checked.entries:
-                if holds_secret_values([entry.value]):
+                if holds_secret_values([entry.value], checked.masker.annotations):
                     hint = "use an operator such as External Secrets or Sealed Secrets"
                     context.add(HYDRATED_SECRET, checked, "its values would be committed to git", entry, hint=hint)
 

@@ -1,6 +1,5 @@
 """List the Applications, as a tree."""
 
-import json
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -50,7 +49,7 @@ def _print(fleet: Fleet, apps: list[ListedApp], output: str) -> None:
     if output == "json":
         write_json_report(map(_as_json, apps), fleet.errors)
     elif output == "yaml":
-        sys.stdout.write(dump_all([it.document for it in apps if not it.app.definition_problem]))
+        sys.stdout.write(dump_all([it.masked_document() for it in apps if not it.app.definition_problem]))
     else:
         lines = _tree(fleet, apps) if output == "tree" else (str(it.app.id) for it in apps)
         sys.stdout.writelines(f"{printable(line)}\n" for line in lines)
@@ -68,13 +67,13 @@ def _as_json(listed: ListedApp) -> dict[str, object]:
         "line": app.origin.line or None,
         "status": "failed" if problem else "ok",
         "error": str(problem) if problem else None,
-        "application": listed.document,
+        "application": listed.masked_document(),
     }
 
 
 def _tree(fleet: Fleet, selected: list[ListedApp]) -> Iterator[str]:
     """An app hangs below its ApplicationSet, and that below the nearest ancestor that is shown."""
-    shown = {it.app.id for it in selected}
+    shown = {it.app.id: it for it in selected}
     below: dict[object, dict[object, tuple[str, App | None]]] = defaultdict(dict)
     several = set(fleet.contexts) != {DEFAULT_INSTANCE}
     for app, problem in ((it.app, it.problem) for it in selected):
@@ -97,8 +96,7 @@ def _tree(fleet: Fleet, selected: list[ListedApp]) -> Iterator[str]:
             branch, deeper = ("", "") if key is None else ("└── ", "    ") if last else ("├── ", "│   ")
             yield indent + branch + label
             if app and app.generated and fleet.services.options.verbose:
-                parameters = json.dumps(app.generated.parameters, ensure_ascii=False, sort_keys=True, default=str)
-                yield f"{indent}{deeper}  from {app.generated.generator}: {fleet.services.secrets.scrub(parameters)}"
+                yield f"{indent}{deeper}  from {app.generated.generator}: {shown[app.id].masked_parameters()}"
             yield from draw(child, indent + deeper)
 
     return draw(None, "")

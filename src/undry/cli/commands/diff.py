@@ -9,7 +9,7 @@ import msgspec
 
 from undry.cli.command import undry_command
 from undry.cli.console import open_services, show_error, show_warning, with_progress
-from undry.cli.options import option, output_option
+from undry.cli.options import action_option, option, output_option
 from undry.diff.formats import FORMATS, format_report
 from undry.diff.formats.markdown import format_markdown
 from undry.diff.outline import Outline
@@ -25,7 +25,7 @@ _FILE = click.Path(path_type=Path, exists=True, dir_okay=False, allow_dash=True)
 @click.argument("base", required=False)
 @output_option(*FORMATS)
 @option("--report", "saved", multiple=True, type=_FILE, help="Show a saved JSON report, or merge those of shards.")
-@option("--comment", is_flag=True, help="Keep one comment up to date on the pull request.")
+@action_option("--comment", help="Keep one comment up to date on the pull request.")
 @option("--comment-name", default="default", metavar="NAME", help="Tells the comments of several jobs apart.")
 @option("--pr", default="", metavar="NUMBER|URL", help="The pull request.  [default: from the CI's variables]")
 @option("--exit-zero", is_flag=True, help="Exit with 0 rather than 1 when there are changes.")

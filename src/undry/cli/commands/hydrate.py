@@ -8,7 +8,7 @@ import click
 from undry.cli import hydration
 from undry.cli.command import Command, undry_command
 from undry.cli.console import with_progress
-from undry.cli.options import option, output_option
+from undry.cli.options import action_option, option, output_option
 from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.reviews import Reviews
 from undry.model.options import Options
@@ -30,12 +30,12 @@ class _Command(Command):
 @undry_command(cls=_Command)
 @hydration.paths_argument
 @output_option("text", "json")
-@option("--push", is_flag=True, help="Make the commits and push them.")
+@action_option("--push", help="Make the commits and push them.")
 @option("--bundle", type=hydration.FILE, help="Save them for `undry push` instead.")
 @hydration.from_option
 @hydration.remote_option
 @option("--expect", multiple=True, type=hydration.FILE, metavar="REPORT...", help="Allow only what these diffs show.")
-@option("--prune", is_flag=True, help="Remove the files of apps that no longer exist.")
+@action_option("--prune", help="Remove the files of apps that no longer exist.")
 @option("--keep-going", is_flag=True, help="Hydrate a branch's healthy apps though others fail.")
 @option("--allow-secrets", is_flag=True, help="Commit Secrets with their data in plain text.")
 @option("--allow-empty", is_flag=True, help="Let an app that had objects have none.")

@@ -25,6 +25,8 @@ class Side:
     application: Object | None
     objects: list[Object] | None
     again: list[Object] | None = None
+    from_outside: Masker | None = None
+    """Knows the values that came from a cluster or a secret store, if there are any."""
 
 
 class DiffMasker:

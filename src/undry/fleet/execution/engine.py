@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -136,6 +136,7 @@ class Engine:
                 texts = app.compiled.substitutions.get(source.request.place)
                 output.objects += substituted(rendered.objects, texts) if texts else rendered.objects
                 output.origins += rendered.origins
+                output.injected += rendered.injected
                 output.warnings += [warning.located(app.origin) for warning in rendered.warnings]
                 all_reused &= reused
         except BAD_INPUT as error:
@@ -182,4 +183,5 @@ def _with_compiled_children(app: App, output: Output) -> Output:
         hint = "hydrate this app, or give its source `plugin: {name: undry}`"
         compiler.warnings.append(Problem(message, app.origin, hint))
     sensitive = app.compiled.sensitive or compiler.sensitive
-    return Output(objects, origins, output.problem, output.warnings + compiler.warnings, output.sources, sensitive)
+    warnings = output.warnings + compiler.warnings
+    return replace(output, objects=objects, origins=origins, warnings=warnings, sensitive=sensitive)

@@ -8,7 +8,7 @@ import msgspec
 
 from undry.fleet.execution.cache import RenderCache
 from undry.fleet.execution.schedule import tools_at_once
-from undry.model.secrets import holds_secret_values
+from undry.model.secrets.inline import may_hold_secrets
 from undry.render.application import SourcePlan
 from undry.render.plan import Rendered
 from undry.sources.memo import Memo
@@ -54,9 +54,8 @@ class Renderer:
         if (stored := cache.get(source.key)) is not None:
             return _DECODER.decode(stored), True
         rendered = self._run(source)
-        encoded = msgspec.json.encode(rendered)
-        if options.cache_secrets or b"Secret" not in encoded or not holds_secret_values(rendered.objects):
-            cache.put(source.key, encoded)
+        if options.cache_secrets or not may_hold_secrets(rendered.objects, owner.secrets.annotations):
+            cache.put(source.key, msgspec.json.encode(rendered))
         return rendered, False
 
     def _run(self, source: SourcePlan) -> Rendered:

@@ -1,6 +1,6 @@
 """What is secret, and how it is hidden. Every output asks this package.
 
-Facts, such as that a value is in a Secret, may refuse a commit. Guesses, which go by names, only hide text or cost time.
+Facts, such as that a value is in a Secret, may refuse a commit. Guesses from names only hide text or cost time.
 """
 
 from undry.model.secrets.carriers import holds_secret_values, scalar_texts, secret_values, split_hashed_name

@@ -156,6 +156,10 @@ def conceal(objects: Iterable[Mapping[str, Any]], masker: Masker | None = None) 
     return [masker.cover(obj, checksums=checksums) for obj in objects]
 
 
+def is_checksum(value: object) -> bool:
+    return isinstance(value, str) and bool(_DIGEST.fullmatch(value))
+
+
 def _telling(entry: carriers.SecretEntry) -> Iterator[str]:
     """What of an entry is worth hiding in other places."""
     yield from url_credentials(entry.value)
@@ -201,14 +205,14 @@ def _blank_checksums(holder: dict[str, Any]) -> None:
     for field in ("annotations", "labels"):
         entries = holder.get(field)
         for key, item in entries.items() if isinstance(entries, dict) else ():
-            if _is_checksum(key, item):
+            if _names_a_checksum(key, item):
                 holder[field][key] = _masked(item)
     for variable in holder["env"] if isinstance(holder.get("env"), list) else ():
-        if _CHECKSUM_KEY.search(name := str(dig(variable, "name"))) and _is_checksum(name, dig(variable, "value")):
+        if _CHECKSUM_KEY.search(name := str(dig(variable, "name"))) and _names_a_checksum(name, dig(variable, "value")):
             variable["value"] = _masked(variable["value"])
 
 
-def _is_checksum(key: str, value: object) -> bool:
+def _names_a_checksum(key: str, value: object) -> bool:
     pattern = _CHECKSUM if _CHECKSUM_KEY.search(key) else _DIGEST
     is_commit = isinstance(value, str) and len(value) == 40 and re.search(r"(?i)commit|rev|version|git", key)
     return isinstance(value, str) and bool(pattern.fullmatch(value)) and not (is_commit and pattern is _DIGEST)

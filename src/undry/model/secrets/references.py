@@ -26,7 +26,7 @@ _VAULT_KEY = re.compile(r"<[\w.-]+(?: *\|[^<>\n]*)?>")
 def is_reference(text: str, *, variables: bool = False, vault_keys: bool = False) -> bool:
     """Whether `text` is empty, or holds references and nothing else.
 
-    `variables` admits `${NAME}`, and `vault_keys` the `<key>` that argocd-vault-plugin looks up under an annotated path.
+    `variables` admits `${NAME}`, and `vault_keys` the `<key>` that argocd-vault-plugin finds at an annotated path.
     """
     rest = text
     for pattern, is_admitted in (

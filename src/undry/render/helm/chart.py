@@ -12,6 +12,7 @@ from undry.model.limits import Limits
 from undry.model.lock import PinId
 from undry.model.objects import dig, text_at
 from undry.render.helm.dependencies import Dependencies
+from undry.render.helm.schema_copies import copy_web_schemas
 from undry.render.helm.schemas import forbidden_schema
 from undry.render.plan import Request
 from undry.render.sandbox.closure import Closure
@@ -23,6 +24,7 @@ from undry.sources.web.archives import DAMAGED, members
 class Chart:
     def __init__(self, request: Request) -> None:
         self.files, self.folder = request.files, request.folder
+        self._services = request.context.services
         self.closure: Closure = request.closure()
         self.closure.add(self.folder)
         tree = request.snapshot.tree
@@ -43,15 +45,18 @@ class Chart:
     def forbidden_schema(self) -> str:
         return forbidden_schema(self.closure)
 
-    def prepared(self, helm: Tool) -> Path:
+    def prepared(self, helm: Tool, *, validates: bool) -> Path:
         """The chart's folder on disk. Helm only reads it, so renders share it."""
-        return self.files.once(("prepared chart", self.folder, self.closure.ids(), helm), lambda: self._prepare(helm))
+        key = "prepared chart", self.folder, self.closure.ids(), helm, validates
+        return self.files.once(key, lambda: self._prepare(helm, validates))
 
-    def _prepare(self, helm: Tool) -> Path:
+    def _prepare(self, helm: Tool, validates: bool) -> Path:
         root = Path(tempfile.mkdtemp(prefix="copy-", dir=self.files.workspace.scratch))
         self.closure.export(root)
         if self.dependencies:
             self.dependencies.build(root, helm)
+        if validates:
+            copy_web_schemas(self.closure, root, self._services)
         return root / self.folder
 
 

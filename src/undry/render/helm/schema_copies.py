@@ -8,6 +8,7 @@ import io
 import json
 import posixpath
 import tarfile
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -16,13 +17,26 @@ from urllib.parse import urldefrag, urljoin
 from undry.model.limits import Limits
 from undry.model.problems import InputError
 from undry.render.helm import schemas
+from undry.render.sandbox.closure import Closure
+from undry.sources.services import Services
 from undry.sources.web.archives import members
 from undry.sources.web.urls import public_url
 
 _MOST_SCHEMAS = 500
 
 
-class SchemaCopies:
+def copy_web_schemas(closure: Closure, root: Path, services: Services) -> None:
+    """`root` is an export of the closure."""
+
+    def download(url: str) -> bytes:
+        services.require_allowed(url)
+        return closure.known.once(("schema", url), lambda: services.http.get(url).require("a chart's schema").body)
+
+    if any(schemas.web_schemas(closure)):
+        _Copies(Path(tempfile.mkdtemp(prefix="copy-", dir=services.scratch)), download, services.limits).redirect(root)
+
+
+class _Copies:
     def __init__(self, folder: Path, download: Callable[[str], bytes], limits: Limits) -> None:
         self._folder, self._download, self._limits = folder, download, limits
         self._copies: dict[str, Path] = {}
@@ -39,7 +53,6 @@ class SchemaCopies:
                     file.write_bytes(changed)
         while self._pending:
             url = self._pending.pop()
-            self._folder.mkdir(exist_ok=True)
             self._copies[url].write_bytes(self._schema(public_url(url), self._download(url), url))
 
     def _file(self, path: str, content: bytes) -> bytes:

@@ -1,4 +1,4 @@
-"""Helm follows a `$ref` in values.schema.json to any URL or file, which is the one way for a chart to reach out."""
+"""The references in values.schema.json, which Helm would follow to any URL or file."""
 
 import contextlib
 import json
@@ -17,8 +17,9 @@ from undry.sources.web.archives import DAMAGED, members
 from undry.sources.web.urls import public_url
 
 _SCHEMA_FILE = "values.schema.json"
+CARRIERS = (_SCHEMA_FILE, ".tgz")
 _OUTSIDE = re.compile(r"(?i)(?!https?://json-schema\.org/)(https?|file):")
-_REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef", "$schema")
+REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef", "$schema")
 _DRAFT = re.compile(r"(https?://json-schema\.org/(draft-0(?P<old>[467])/|draft/20\d\d-\d\d/)?schema#?)?")
 _MAX_DEPTH = 8
 
@@ -26,26 +27,37 @@ _MAX_DEPTH = 8
 def forbidden_schema(closure: Closure) -> str:
     """A URL that the charts' schemas refer to, but --offline or --allow-repo rules out. Raises for a local file."""
     workspace, found = closure.workspace, ""
-    for path, entry in closure.files():
-        if not path.endswith((_SCHEMA_FILE, ".tgz")):
-            continue
-        key = "schema references", entry.id, path.endswith(".tgz")
-        for url in closure.known.once(key, partial(_references, path, entry, workspace.limits)):
-            if _is_file(url):
-                raise InputError(f"a schema in {path} refers to the file {url}", hint="put its content in the schema")
-            try:
-                workspace.require_allowed(url)
-                found = found or (url if workspace.options.offline else "")
-            except InputError:
-                found = found or url
+    for url in web_schemas(closure):
+        try:
+            workspace.require_allowed(url)
+            found = found or (url if workspace.options.offline else "")
+        except InputError:
+            found = found or url
     return public_url(found)
 
 
+def web_schemas(closure: Closure) -> Iterator[str]:
+    """Raises for a local file."""
+    for path, entry in closure.files():
+        if not path.endswith(CARRIERS):
+            continue
+        key = "schema references", entry.id, path.endswith(".tgz")
+        for url in closure.known.once(key, partial(_references, path, entry, closure.workspace.limits)):
+            if _is_file(url):
+                raise InputError(f"a schema in {path} refers to the file {url}", hint="put its content in the schema")
+            yield url
+
+
+def is_outside(url: str) -> bool:
+    """Helm has the drafts of JSON Schema built in."""
+    return bool(_OUTSIDE.match(url))
+
+
 def _references(path: str, entry: Entry, limits: Limits) -> list[str]:
-    return sorted(set(_in_file(path, entry.read(), limits)))
+    return sorted(set(outside_references(path, entry.read(), limits)))
 
 
-def _in_file(path: str, content: bytes, limits: Limits, depth: int = 0) -> Iterator[str]:
+def outside_references(path: str, content: bytes, limits: Limits, depth: int = 0) -> Iterator[str]:
     """What Helm could read and we cannot is refused. It reports a file that is broken for both in its own words."""
     if depth > _MAX_DEPTH:
         raise InputError(f"the charts in {path} are nested too deeply", hint="unpack some")
@@ -55,8 +67,8 @@ def _in_file(path: str, content: bytes, limits: Limits, depth: int = 0) -> Itera
     with contextlib.suppress(*DAMAGED):
         for member, inner in members(content, path, limits):
             name = posixpath.normpath(member.name.replace("\\", "/"))
-            if name.endswith((_SCHEMA_FILE, ".tgz")):
-                yield from _in_file(f"{path}/{name}", inner, limits, depth + 1)
+            if name.endswith(CARRIERS):
+                yield from outside_references(f"{path}/{name}", inner, limits, depth + 1)
 
 
 def _in_schema(path: str, content: bytes) -> set[str]:
@@ -65,7 +77,7 @@ def _in_schema(path: str, content: bytes) -> set[str]:
 
     def note(pairs: list[tuple[str, Any]]) -> dict[str, str]:
         texts = [(key, value.partition("#")[0]) for key, value in pairs if isinstance(value, str)]
-        used.update(text for key, text in texts if key in _REFERENCES and text)
+        used.update(text for key, text in texts if key in REFERENCES and text)
         defined.update(text for key, text in texts if key in ("$id", "id"))
         return {key: value if isinstance(value, str) else "" for key, value in pairs}
 
@@ -81,7 +93,7 @@ def _in_schema(path: str, content: bytes) -> set[str]:
     base = (not any(map(_is_file, defined)) and _web_address(root)) or "file:///"
     try:
         inside = {url for url in (urljoin(base, text) for text in defined) if not _is_file(url)}
-        return {url for url in (urljoin(base, text) for text in used) if url not in inside and _OUTSIDE.match(url)}
+        return {url for url in (urljoin(base, text) for text in used) if url not in inside and is_outside(url)}
     except ValueError:
         raise InputError(f"the schema {path} has a malformed URL", hint="correct its `$ref` or `$id`") from None
 

@@ -89,9 +89,10 @@ class _Template:
             *self.offline_switches,
         ]
         hint = "correct the chart or its values; -v shows the exact command"
-        text = run_tool(
-            services, self.tool, args, self.chart.prepared(self.tool), stdin=self.inline.encode(), hint=hint
+        folder = self.chart.prepared(
+            self.tool, validates="--skip-schema-validation" not in self.closing + self.offline_switches
         )
+        text = run_tool(services, self.tool, args, folder, stdin=self.inline.encode(), hint=hint)
         documents, lines = parse_output("helm", text, services), text.split(b"\n")
         origins = [self.request.origin(self._template_before(lines, document.line)) for document in documents]
         return Rendered([document.value for document in documents], origins)

@@ -12,6 +12,7 @@ from undry.golang.yaml.writer import dump_kubernetes
 from undry.model.problems import InputError, MissingInputError
 from undry.model.resources.source import Kustomize
 from undry.render import capabilities
+from undry.render.helm.schema_copies import copy_web_schemas
 from undry.render.helm.schemas import forbidden_schema
 from undry.render.kustomize import edits as kustomize_edits
 from undry.render.kustomize.edits import Edit
@@ -71,6 +72,8 @@ class _Build:
         with sandbox(self.inputs.closure) as root:
             folder = root / request.folder
             folder.mkdir(parents=True, exist_ok=True)
+            if self.helm:
+                copy_web_schemas(self.inputs.closure, root, services)
             copies = self.inputs.copies.get("", {})
             for edit in self.edits:
                 if isinstance(edit, dict):
@@ -79,7 +82,8 @@ class _Build:
                     args = [copies.get(word, word) for word in edit] if edit[1:3] == ["add", "component"] else edit
                     run_tool(services, self.tool, args, folder, hint="correct the Application's kustomize options")
             args = ["build", str(folder), *self.flags, *(["--helm-command", str(self.helm.path)] if self.helm else [])]
-            text = run_tool(services, self.tool, args, root, env=request.env, hint=self._hint)
+            plugins = bool(self.inputs.opaque_plugins)
+            text = run_tool(services, self.tool, args, root, env=request.env, hint=self._hint, runs_plugins=plugins)
         objects = [document.value for document in parse_output("kustomize", text, services)]
         if self.inputs.urls:
             objects = [with_remote_origins(obj, self.inputs.urls) for obj in objects]

@@ -19,7 +19,8 @@ BUILD_ENVIRONMENT = 8
 CRDS = 16
 # Helm's function of that name.
 LOOKUP = 32
-EVERYTHING = DISCOVERY | VARIATION | CAPABILITIES | BUILD_ENVIRONMENT | CRDS | LOOKUP
+SECRETS = 64
+EVERYTHING = SECRETS | DISCOVERY | VARIATION | CAPABILITIES | BUILD_ENVIRONMENT | CRDS | LOOKUP
 
 _DISCOVERY_WORDS = (b"argocd-cm", b"secret-type", b"undry.dev/v", b"ConfigManagementPlugin", b"AppProject", b"matchKey")
 _ARGO_GROUP = re.compile(rb"argoproj(?<!\w\.argoproj)")
@@ -37,6 +38,7 @@ _VARYING = re.compile(
     rb"""|bcrypt|htpasswd|encryptAES|keys|values|getHostByName)(?![\w.:/-])"""
 )
 _LOOKUP = re.compile(rb"""(?<![\w.$"/-])lookup\s+["$.(]""")
+_SECRETS = re.compile(rb"kind\W{1,6}Secret|secretGenerator")
 _GZIP = b"\x1f\x8b"
 
 
@@ -57,6 +59,8 @@ def mentions_in(text: bytes) -> int:
         found |= LOOKUP
     if b"CustomResourceDefinition" in text:
         found |= CRDS
+    if _SECRETS.search(text):
+        found |= SECRETS
     if b"Capabilities" in text:
         found |= CAPABILITIES
     if b"ARGOCD_APP_" in text:

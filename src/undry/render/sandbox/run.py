@@ -10,9 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from undry.model.problems import InputError, Problem
+from undry.model.secrets import MASK
+from undry.model.secrets.names import may_be_credential
 from undry.render.sandbox.closure import Closure
 from undry.sources import process
 from undry.sources.tools.finder import Tool
+from undry.sources.web.proxies import proxy_passwords
 from undry.sources.workspace import Workspace
 
 _NETWORK_SETTINGS = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR")
@@ -33,11 +36,11 @@ def sandbox(closure: Closure) -> Iterator[Path]:
         shutil.rmtree(root, ignore_errors=True)
 
 
-def tool_environment(workspace: Workspace) -> dict[str, str]:
+def tool_environment(workspace: Workspace, *, runs_plugins: bool = False) -> dict[str, str]:
     """No credentials, kubeconfig or plugins of the caller's."""
     home = workspace.scratch / "home"
     home.mkdir(exist_ok=True)
-    return _network_environment(workspace) | {
+    return _network_environment(workspace, runs_plugins) | {
         "PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path())),
         "HOME": str(home),
         "TMPDIR": str(home),
@@ -51,11 +54,12 @@ def tool_environment(workspace: Workspace) -> dict[str, str]:
     }
 
 
-def _network_environment(workspace: Workspace) -> dict[str, str]:
-    """We fetch all that the tools need. This is the second line of defence, for a URL that we overlook."""
-    if not (workspace.options.offline or workspace.options.allow_repos):
+def _network_environment(workspace: Workspace, runs_plugins: bool) -> dict[str, str]:
+    """We fetch all that helm and kustomize need, so they get no proxy, whose password a release name could print."""
+    if runs_plugins and not (workspace.options.offline or workspace.options.allow_repos):
+        workspace.secrets.add(proxy_passwords())
         return {name: value for name, value in os.environ.items() if name.upper() in _NETWORK_SETTINGS}
-    # No such port exists, so a request fails before any connection is tried.
+    # For a URL that we overlook. No such port exists, so a request fails before any connection is tried.
     proxies = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), "http://127.0.0.1:65536")
     return proxies | {"GIT_ALLOW_PROTOCOL": "none"}
 
@@ -69,14 +73,22 @@ def run_tool(
     stdin: bytes = b"",
     env: Mapping[str, str] | None = None,
     hint: str = "",
+    runs_plugins: bool = False,
 ) -> bytes:
     """The tool's output, or an error in its own words."""
     if workspace.options.verbose:
-        workspace.report(Problem(f"running: cd {shlex.quote(str(cwd))} && {shlex.join([str(tool.path), *args])}"))
-    full_env = {**tool_environment(workspace), **(env or {})}
+        workspace.report(
+            Problem(f"running: cd {shlex.quote(str(cwd))} && {shlex.join([str(tool.path), *map(_shown, args)])}")
+        )
+    full_env = {**tool_environment(workspace, runs_plugins=runs_plugins), **(env or {})}
     result = process.run([tool.path, *args], cwd=cwd, env=full_env, stdin=stdin, limits=workspace.limits)
     if result.code:
         words = re.sub(rf"{re.escape(str(workspace.scratch))}/copy-\w+/?", "", result.complaint)
         words = words.replace("\n\nUse --debug flag to render out invalid YAML", "")
         raise ToolError(f"{tool.path.name} {args[0]} failed: {words}", hint=hint or "-v shows the exact command")
     return result.stdout
+
+
+def _shown(argument: str) -> str:
+    name, equals, value = argument.partition("=")
+    return f"{name}={MASK}" if equals and may_be_credential(name, value) else argument

@@ -83,8 +83,6 @@ def log_in(connection: Connection, timeout: float) -> Login:
             headers=[("User-Agent", f"undry/{VERSION}"), *_impersonation(user)],
             timeout=timeout,
         )
-    except ImportError as error:  # A SOCKS proxy needs a further package, which the message names.
-        raise MissingInputError(f"cannot reach cluster {connection.name!r}: {error}") from None
     except (ConfigError, OSError, ValueError, TypeError, msgspec.ValidationError, httpx2.InvalidURL) as error:
         raise InputError(f"cannot use the credentials of cluster {connection.name!r}: {error}") from None
     return Login(http, expires)

@@ -14,6 +14,7 @@ import msgspec
 from undry.model.limits import LimitError
 from undry.model.problems import Code, InputError, MissingInputError, TemporaryError, UndryError
 from undry.sources.retry import NETWORK, retry
+from undry.sources.web.proxies import unusable_proxy
 from undry.sources.web.urls import origin_of, public_url
 from undry.version import VERSION
 
@@ -135,7 +136,11 @@ class Http:
 
         with self._lock:
             if tls not in self._clients:
-                self._clients[tls] = httpx2.Client(verify=_ssl_context(tls), timeout=_SILENCE_SECONDS)
+                verify = _ssl_context(tls)
+                try:
+                    self._clients[tls] = httpx2.Client(verify=verify, timeout=_SILENCE_SECONDS)
+                except (ValueError, httpx2.InvalidURL):
+                    raise unusable_proxy() from None
             return self._clients[tls]
 
 

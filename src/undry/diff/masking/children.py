@@ -1,0 +1,87 @@
+"""Which inline values of the apps that a parent defines are secret. Only the children's own renders tell."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import msgspec
+
+from undry.diff.masking.masker import DiffMasker, Side
+from undry.diff.pairing import pair_objects
+from undry.fleet.app import App
+from undry.fleet.changes import AppPair
+from undry.fleet.fleet import Fleet
+from undry.model.objects import Object, ResourceId, identify, same_data
+from undry.model.resources.application import AppId
+from undry.model.secrets import Masker
+from undry.model.secrets.inline import holds_inline_values, inline_values, scrub_inline
+from undry.render.sandbox import mentions
+
+# The instance, kind and name of an Application, a set or ApplicationValues.
+_Holder = tuple[str, str, str]
+
+
+class FleetMaskers:
+    """Makes the masker of each app. Ask for children before their parents, or they are rendered twice."""
+
+    def __init__(self, base: Fleet, head: Fleet, render: Callable[[AppPair], tuple[Side | None, Side | None]]) -> None:
+        self._base, self._head, self._render = base, head, render
+        self._secret_inline_values: dict[AppId, set[str]] = {}
+
+    def of(self, pair: AppPair, old: Side | None, new: Side | None, above: tuple[AppId, ...] = ()) -> DiffMasker:
+        masker = DiffMasker(self._head.services.secrets)
+        masker.learn(old, new)
+        olds, news = (list(filter(holds_inline_values, side.objects or ())) if side else [] for side in (old, new))
+        for holder in pair_objects(olds, news):
+            users = [] if same_data(holder.old, holder.new) else self._users.get(_holder(pair.id, holder.id), [])
+            # An app that moves to another parent is itself the same, and yet shows in both.
+            is_moved = holder.old is None or holder.new is None
+            if users := [user for user in users if is_moved or not user.has_same_application]:
+                found = [self._inline_secrets(user, (*above, pair.id)) for user in users if user.id != pair.id]
+                masker.expect(holder.id, set().union(*found))
+        masker.trace_children()
+        self._secret_inline_values[pair.id] = masker.hidden_inline_values()
+        return masker
+
+    def for_hashing(self, app: AppId, obj: Object, masker: DiffMasker) -> Object:
+        """A hash also covers the children that did not change. They are not rendered, so any value may be secret."""
+        covered, engine = masker.cover(obj), self._head.engine
+        if not any(inline_values(obj)):
+            return covered
+        users = self._users.get(_holder(app, identify(obj)), [])
+        unchanged = (user.new for user in users if user.new and user.has_same_application)
+        if not any(engine.plan(it).mentions(mentions.SECRETS) or engine.may_have_children(it) for it in unchanged):
+            return covered
+        everything = Masker()
+        everything.add([value for _, value in inline_values(obj)])
+        return scrub_inline(covered, everything)
+
+    def _inline_secrets(self, pair: AppPair, above: tuple[AppId, ...]) -> set[str]:
+        """Renders the app only if this run has not compared it, as in another shard."""
+        if pair.id not in self._secret_inline_values:
+            apps = filter(None, (pair.old, pair.new))
+            if pair.id in above or not any(any(inline_values(app.document)) for app in apps):
+                return set()
+            self.of(pair, *self._render(pair), above)
+        return self._secret_inline_values[pair.id]
+
+    @cached_property
+    def _users(self) -> dict[_Holder, list[AppPair]]:
+        """The apps that take inline values from each holder."""
+        users: dict[_Holder, list[AppPair]] = {}
+        for app_id in self._head.by_id | self._base.by_id:
+            pair = AppPair(app_id, self._base.by_id.get(app_id), self._head.by_id.get(app_id))
+            for key in {key for app in (pair.old, pair.new) if app for key in _holders_of(app)}:
+                users.setdefault(key, []).append(pair)
+        return users
+
+
+def _holder(app: AppId, holder: ResourceId) -> _Holder:
+    return app.instance, holder.kind, "" if holder.kind == "ApplicationValues" else holder.name
+
+
+def _holders_of(app: App) -> Iterator[_Holder]:
+    yield app.id.instance, "Application", app.id.name
+    if app.application_set:
+        yield app.id.instance, "ApplicationSet", app.application_set.name
+    if b"valuesRef" in msgspec.json.encode(app.written):
+        yield app.id.instance, "ApplicationValues", ""

@@ -1,0 +1,35 @@
+"""What a report says about an app's whole output: hashes that are safe to publish, and a seal for the rest."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from undry.diff.digest import digest_of, digest_of_masked, masked_values
+from undry.diff.masking.masker import Side
+from undry.diff.masking.seal import Step, seal
+from undry.model.objects import Object
+from undry.model.secrets.masker import is_checksum
+from undry.sources.tree import Tree
+
+
+class Hashes(NamedTuple):
+    before: str | None
+    after: str | None
+    seal: str | None
+
+
+def hashes_of(app: str, old: Side | None, new: Side | None, cover: Callable[[Object], Object], base: Tree) -> Hashes:
+    """`cover` masks all that the comparison knows to be secret, which is more than the objects alone would tell."""
+    masked = [None if it is None or it.objects is None else list(map(cover, it.objects)) for it in (old, new)]
+    before, after = (None if objects is None else digest_of_masked(objects).public for objects in masked)
+    if any(side and side.objects is None for side in (old, new)):
+        return Hashes(before, after, None)
+    first, second = (digest_of(side.objects or (), side.from_outside) if side else None for side in (old, new))
+    hidden = first.hidden if first else "", second.hidden if second else ""
+    # Those who can open a seal cannot read a cluster or a vault, so it must not help them to guess such values.
+    vouches = second and hidden[0] != hidden[1] and not any(side and side.from_outside for side in (old, new))
+    step = Step(first.public if first else None, second.public if second else None, hidden if vouches else None)
+    if step == Step(before, after):
+        return Hashes(before, after, None)
+    # The salt keeps two reports from showing that they set the same secret.
+    earlier, later = ({repr(it) for _, it in masked_values(objects) if not is_checksum(it)} for objects in masked)
+    return Hashes(before, after, seal(step, app, base, salted=earlier != later))

@@ -1,0 +1,47 @@
+"""The inline values of an app that are secret. Only a render tells which of them end up in a Secret."""
+
+from undry.fleet.app import App
+from undry.fleet.fleet import Fleet
+from undry.model.objects import Object
+from undry.model.secrets import Masker
+from undry.model.secrets.inline import (
+    credentials_in,
+    inline_values,
+    passwords_in,
+    possible_credentials,
+    scrub_inline,
+    values_in_secrets,
+    values_that_feed,
+)
+
+
+def secret_inline_values(fleet: Fleet, app: App) -> set[str]:
+    """Those in its own Secrets or its descendants'. If it fails, those that are named like a password."""
+    values = [value for _, value in inline_values(app.document)]
+    if not values:
+        return set()
+    output = fleet.engine.render(app, "its inline values may be secret")
+    if output.problem:
+        return set(passwords_in(app.document))
+    children = (it for it in fleet.apps if it.parent == app.id) if app.walked else ()
+    below = {value for child in children for value in secret_inline_values(fleet, child)}
+    return {*values_in_secrets(app.document, output.objects, guess=False), *values_that_feed(values, below)}
+
+
+def inline_masker(fleet: Fleet, app: App) -> Masker:
+    """For showing an Application. It is rendered only if one of its values could be a credential."""
+    masker = Masker()
+    if possible_credentials(app.document):
+        may_render = fleet.services.options.recurse
+        masker.add(
+            [
+                *passwords_in(app.document),
+                *(secret_inline_values(fleet, app) if may_render else credentials_in(app.document)),
+            ]
+        )
+    return masker
+
+
+def masked_application(app: App, inline: Masker) -> Object:
+    outside = app.context.services.secrets if app.compiled.sensitive else Masker()
+    return scrub_inline(outside.scrub_object(app.document), inline)
