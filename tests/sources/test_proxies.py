@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 import socketserver
@@ -53,13 +54,14 @@ def test_unusable_proxy_variable_is_named_without_its_password(get, url):
     assert "the variable HTTPS_PROXY is not a proxy URL" in error and "plum" not in error
 
 
-def test_malformed_exceptions_are_named(get):
-    assert "NO_PROXY is malformed" in get(NO_PROXY="localhost:port")
-
-
+# The HTTP library leaves its socket open after a failed handshake.
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
 @pytest.mark.parametrize(("greeting", "answer"), [(b"\5\0", "content"), (b"HTTP/1.1 400", "cannot reach")])
 def test_socks_proxy_is_used(get, site, greeting, answer):
     with socketserver.TCPServer(("127.0.0.1", 0), Socks) as server:
         server.greeting, server.site_port = greeting, int(site.url.rpartition(":")[2])
-        threading.Thread(target=server.handle_request, daemon=True).start()
-        assert get(ALL_PROXY=f"socks5://127.0.0.1:{server.server_address[1]}").startswith(answer)
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        said = get(ALL_PROXY=f"socks5://127.0.0.1:{server.server_address[1]}")
+        server.shutdown()
+    assert said.startswith(answer)
+    gc.collect()

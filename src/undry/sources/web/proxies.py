@@ -29,5 +29,4 @@ def unusable_proxy() -> MissingInputError:
         except (ValueError, httpx2.InvalidURL):
             hint = "write it as http://, https://, socks5:// or socks5h://[USER:PASSWORD@]HOST:PORT, or unset it"
             return MissingInputError(f"the variable {name} is not a proxy URL that undry can use", hint=hint)
-    hint = "list host names, addresses or networks in it, separated by commas"
-    return MissingInputError("the variable NO_PROXY is malformed", hint=hint)
+    return MissingInputError("the proxy settings are malformed", hint="correct NO_PROXY, or the system's settings")
