@@ -32,3 +32,15 @@ def compared(before, after, masker=None):
 
 def changed_lines(diff):
     return [line[0] + line[1:].strip() for line in diff.splitlines() if line[0] in "+-"]
+
+
+def crd(required=(), **versions):
+    """Each version is given as the names of the string fields in its `spec`."""
+
+    def version(name, fields):
+        properties = {field: {"type": "string", "description": f"Sets {field}."} for field in fields}
+        spec = {"type": "object", "properties": properties} | ({"required": list(required)} if required else {})
+        return {"name": name, "served": True, "schema": {"openAPIV3Schema": {"properties": {"spec": spec}}}}
+
+    spec = {"group": "example.com", "scope": "Namespaced", "versions": [version(*it) for it in versions.items()]}
+    return resource("CustomResourceDefinition", "routes.example.com", "apiextensions.k8s.io/v1", spec=spec)

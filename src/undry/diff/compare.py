@@ -6,18 +6,24 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from undry.diff.hunks import CONTEXT_LINES, diff_objects
+from undry.diff.causes.labels import charts_in_labels
+from undry.diff.folding.brief import brief_of
+from undry.diff.folding.mechanical import Renames, renames_in
+from undry.diff.hunks import CONTEXT_LINES, diff_and_rest
+from undry.diff.ignored.fields import ignored_fields
 from undry.diff.images import changed_images
 from undry.diff.masking.masker import DiffMasker, Side
 from undry.diff.noise import hide_noise
 from undry.diff.pairing import Pair, pair_objects
-from undry.diff.report import Change, ImageChange, ResourceChange, Risk
+from undry.diff.report import Cause, Change, ImageChange, ResourceChange, Risk
 from undry.diff.risks import RESOURCE_RISKS
 from undry.diff.risks.application import edited_application
 from undry.diff.risks.removal import removed_app, removed_resource
 from undry.model.config.diff import NoiseRule
 from undry.model.fields import changed_fields, format_path
 from undry.model.objects import Object, dig, same_data
+from undry.model.secrets.inline import holds_inline_values, inline_values
+from undry.model.settings.ignore_differences import IgnoreRule
 
 
 @dataclass
@@ -26,6 +32,7 @@ class Comparison:
     application: ResourceChange | None = None
     risks: list[Risk] = field(default_factory=list)
     images: list[ImageChange] = field(default_factory=list)
+    charts: list[Cause] = field(default_factory=list)
     hidden: Counter[str] = field(default_factory=Counter)
 
 
@@ -37,15 +44,19 @@ def compare_app(
     rules: Sequence[NoiseRule] = (),
     *,
     fate: str = "",
+    ignoring: Sequence[IgnoreRule] = (),
 ) -> Comparison:
-    """A side is None where the app does not exist. `fate` says what becomes of a removed Application."""
+    """A side is None where the app does not exist.
+
+    `fate` says what becomes of a removed Application, and `ignoring` is what Argo CD's settings ignore in all apps.
+    """
     result = Comparison()
     if old is None and new is None:
         return result
     before, after = (masker.cover(side.application) if side and side.application else None for side in (old, new))
     if not same_data(before, after):
         shown, result.hidden = hide_noise(Pair.of(before, after), name, rules)
-        result.application = describe(shown)
+        result.application = describe(shown, knows_secrets=_is_rendered_leaf(old) and _is_rendered_leaf(new))
         if before and after:
             result.risks += edited_application(before, after)
 
@@ -65,16 +76,26 @@ def compare_app(
         result.images.append(
             replace(image, before=image.before and scrub(image.before), after=image.after and scrub(image.after))
         )
-    for pair in (pair.changed_by(masker.cover) for pair in pairs):
+    masked = [pair.changed_by(masker.cover) for pair in pairs]
+    renames, ignored = renames_in(masked), ignored_fields(masked, after or {}, ignoring)
+    result.charts = charts_in_labels(masked)
+    for pair in masked:
         shown, hidden = hide_noise(pair, name, rules)
         result.hidden += hidden
-        if change := describe(shown, unstable.get(pair.label, set())):
+        if change := describe(shown, unstable.get(pair.label, set()), renames):
+            change.ignored = ignored.get(pair.label, [])
             result.resources.append(change)
     return result
 
 
-def describe(pair: Pair, unstable: set[str] | None = None) -> ResourceChange | None:
-    """The change to one concealed resource, if there is any."""
+def describe(
+    pair: Pair, unstable: set[str] | None = None, renames: Renames = (), *, knows_secrets: bool = False
+) -> ResourceChange | None:
+    """The change to one concealed resource, if there is any.
+
+    Inline values may become secrets of apps that were not rendered. So a resource that has any is given whole only
+    with `knows_secrets`.
+    """
     if same_data(pair.old, pair.new):
         return None
     change: Change = "added" if pair.old is None else "removed" if pair.new is None else "modified"
@@ -82,15 +103,23 @@ def describe(pair: Pair, unstable: set[str] | None = None) -> ResourceChange | N
     # Lines near a change in a set belong to apps that were not rendered, whose secrets are not known.
     context = 0 if pair.id.kind == "ApplicationSet" else CONTEXT_LINES
     notice = "@@ a duplicate, which a later one overrides @@\n" if pair.is_overridden else ""
+    diff, rest = diff_and_rest(pair.old, pair.new, marked, context)
+    is_whole = context and (knows_secrets or not any(any(inline_values(it or {})) for it in (pair.old, pair.new)))
     return ResourceChange(
         group=pair.id.group,
         kind=pair.id.kind,
         namespace=pair.id.namespace,
         name=pair.id.name,
         change=change,
-        diff=notice + diff_objects(pair.old, pair.new, marked, context=context),
+        diff=notice + diff,
         unstable=marked,
+        brief=None if notice else brief_of(pair, diff, marked, renames, context),
+        context=rest if is_whole else [],
     )
+
+
+def _is_rendered_leaf(side: Side | None) -> bool:
+    return side is not None and side.objects is not None and not any(map(holds_inline_values, side.objects))
 
 
 def _changed_pairs(old: Side | None, new: Side | None, masker: DiffMasker) -> tuple[list[Pair], dict[str, set[str]]]:

@@ -26,12 +26,23 @@ class Row(NamedTuple):
 
 def diff_objects(old: Any, new: Any, unstable: Collection[str] = (), *, context: int = CONTEXT_LINES) -> str:
     """The diff of two concealed objects, either of which may be None. `unstable` holds formatted paths."""
+    return diff_and_rest(old, new, unstable, context)[0]
+
+
+def diff_and_rest(old: Any, new: Any, unstable: Collection[str], context: int) -> tuple[str, list[str]]:
+    """The diff, and the unchanged lines before each of its hunks and after the last."""
     if old is None or new is None:
         sign, whole = ("+", new) if old is None else ("-", old)
         lines = (sign + row.text for row in _entries(whole, whole, (), ""))
-        return "\n".join(["@@ whole resource @@", *lines]) + "\n"
-    rows = list(_entries(old, new, (), ""))
-    return "".join(_format_hunk(hunk, unstable) for hunk in _hunks(rows, context))
+        return "\n".join(["@@ whole resource @@", *lines]) + "\n", []
+    hunks, rest = [], [""]
+    for is_hunk, rows in _runs(list(_entries(old, new, (), "")), context):
+        if is_hunk:
+            hunks.append(_format_hunk(rows, unstable))
+            rest.append("")
+        else:
+            rest[-1] = "".join(f"{row.text}\n" for row in rows)
+    return "".join(hunks), rest
 
 
 def _entries(old: dict[str, Any], new: dict[str, Any], path: FieldPath, indent: str) -> Iterator[Row]:
@@ -154,15 +165,15 @@ def _scalar(value: Any) -> str:
     return dump(value).rstrip("\n")
 
 
-def _hunks(rows: list[Row], context: int) -> Iterator[list[Row]]:
+def _runs(rows: list[Row], context: int) -> Iterator[tuple[bool, list[Row]]]:
+    """Hunks, and the rows between them."""
     wanted = [False] * len(rows)
     for index, row in enumerate(rows):
         if row.sign != " ":
             for near in range(max(0, index - context), min(len(rows), index + context + 1)):
                 wanted[near] = True
     for is_wanted, run in groupby(zip(wanted, rows, strict=True), key=lambda pair: pair[0]):
-        if is_wanted:
-            yield [row for _, row in run]
+        yield is_wanted, [row for _, row in run]
 
 
 def _format_hunk(rows: list[Row], unstable: Collection[str]) -> str:

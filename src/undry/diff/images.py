@@ -1,13 +1,16 @@
 """Container images, for the summary."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any
 
 from undry.diff.pairing import Pair
 from undry.diff.report import ImageChange
+from undry.model.fields import FieldPath
 
 _RUN_NOTHING = {"CustomResourceDefinition", "ConfigMap", "Secret", "Application", "ApplicationSet", "ApplicationValues"}
+_VERSION = re.compile(r"(:[\w.-]+)?(@\w+:\w+)?$")
 
 
 def changed_images(pairs: Iterable[Pair]) -> list[ImageChange]:
@@ -24,6 +27,15 @@ def changed_images(pairs: Iterable[Pair]) -> list[ImageChange]:
             if before != after:
                 changes[ImageChange(before, after)] = None
     return list(changes)
+
+
+def is_new_version(pair: Pair, path: FieldPath, old: Any, new: Any) -> bool:
+    """Whether a changed field is an image that `changed_images` reports, and only its tag or digest moved."""
+    if pair.id.kind in _RUN_NOTHING or pair.is_overridden or path[-1] != "image" or "metadata" in path:
+        return False
+    if not (isinstance(old, str) and isinstance(new, str)) or _VERSION.sub("", old) != _VERSION.sub("", new):
+        return False
+    return ImageChange(str(old), str(new)) in changed_images([pair])
 
 
 def _images(value: Any, place: str) -> Iterator[tuple[str, str]]:

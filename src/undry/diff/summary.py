@@ -34,6 +34,7 @@ def compare_outputs(
                     resources=found.resources,
                     risks=found.risks,
                     images=found.images,
+                    causes=found.charts,
                 )
             )
     return Report(apps=apps)

@@ -25,6 +25,8 @@ class Item(NamedTuple):
 
 
 FieldPath = tuple[str | Item, ...]
+# A field with its old and its new value, either of which may be ABSENT.
+FieldChange = tuple[FieldPath, Any, Any]
 
 
 def format_path(path: Sequence[str | int | Item]) -> str:
@@ -60,7 +62,7 @@ def align(old: list[Any], new: list[Any]) -> Iterator[tuple[Item, Any, Any]]:
                 yield step(right, new[right]), ABSENT if left is None else old[left], new[right]
 
 
-def changed_fields(old: Any, new: Any, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Any, Any]]:
+def changed_fields(old: Any, new: Any, path: FieldPath = ()) -> Iterator[FieldChange]:
     """The innermost fields that differ, with both values."""
     if same_data(old, new):
         return

@@ -1,0 +1,1 @@
+"""The inputs behind a change: charts, revisions, values and encrypted files."""

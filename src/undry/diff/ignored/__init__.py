@@ -1,0 +1,1 @@
+"""Changes under `ignoreDifferences`, which Argo CD does not see."""
