@@ -25,9 +25,11 @@ def fleet_report(count, *, alike):
 
 
 @pytest.mark.parametrize("render", [format_text, format_markdown])
-def test_risks_come_first_and_a_shared_change_appears_once(render):
+def test_causes_and_risks_come_first_and_a_shared_change_appears_once(render):
     shown = render(fleet_report(40, alike=True))
-    places = [shown.index(words) for words in ("Risks", "Summary", "shop:1 → shop:2", "The same change in 40 apps")]
+    places = [
+        shown.index(words) for words in ("shop:1 → shop:2", "Risks", "Added and removed", "The same change in 40 apps")
+    ]
     assert places == sorted(places)
     assert shown.count("image: shop:2") == 1
     assert all(f"app-{number:04}" in shown[places[-1] :] for number in range(40))
@@ -64,13 +66,14 @@ def test_manifest_text_cannot_drive_the_terminal():
     assert "\\x1b[2J" in shown
 
 
-@pytest.mark.parametrize("limit", [65_000, 20_000, 2_000])
+@pytest.mark.parametrize("limit", [65_000, 20_000, 9_000])
 def test_markdown_drops_details_before_risks_and_counts_them(limit):
     markdown = format_markdown(fleet_report(500, alike=False), limit)
     assert len(markdown.encode()) <= limit
     assert "the volume's data may go with it" in markdown
     dropped = int(re.search(r"(\d+) resource diffs", markdown)[1])
     assert dropped + markdown.count("```diff") == 501
+    assert all(f"`app-{number:04}`" in markdown for number in range(500))
     assert markdown.count("<details") == markdown.count("</details>")
 
 
@@ -86,6 +89,41 @@ def test_markdown_keeps_high_risks_when_even_risks_overflow():
     assert "Namespace last" in markdown
     assert "```diff" not in markdown
     assert re.search(r"left out \d+ risks", markdown)
+
+
+@pytest.mark.parametrize("limit", range(1_000, 9_000, 750))
+def test_cut_markdown_fits_and_keeps_names_for_as_long_as_they_fit(limit):
+    outputs = {f"team{n:02}": ([], [deployment(f"wéb{n:02}", env={"A": f"{n}" * 200})]) for n in range(50)}
+    markdown = format_markdown(compare_outputs(outputs), limit, link="https://ci.example.com/a b)")
+    assert len(markdown.encode()) <= limit
+    assert "[the whole report](https://ci.example.com/a%20b%29)" in markdown
+    assert markdown.count("<details") == markdown.count("</details>")
+    assert limit < 1_750 or all(name in markdown for name in outputs)
+    assert limit < 4_000 or all(f"wéb{n:02}" in markdown for n in range(50))
+
+
+def test_risks_survive_when_even_the_names_overflow():
+    markdown = format_markdown(fleet_report(500, alike=True), 2_000)
+    assert len(markdown.encode()) <= 2_000
+    assert "the volume's data may go with it" in markdown
+    assert int(re.search(r"(\d+) app names", markdown)[1]) < 450
+
+
+def test_large_report_has_few_lines_until_it_is_opened():
+    html = MarkdownIt("commonmark").render(format_markdown(fleet_report(300, alike=False)))
+    depth, in_view = 0, ""
+    for piece in re.split("(</?details>)", html):
+        depth += {"<details>": 1, "</details>": -1}.get(piece, 0)
+        in_view += piece if depth == 0 else ""
+    assert depth == 0
+    assert len(re.findall("<(li|h.|p)>|</details>", in_view)) < 50
+    assert "<code>app-0299</code>" in html
+
+
+def test_repaired_app_is_not_listed_as_failed():
+    app = AppChange(instance="", namespace="", name="x", change="failed", failed_on="base", error="no chart")
+    assert "- Repaired: `x`" in format_markdown(Report(apps=[app]))
+    assert "! x" not in format_text(Report(apps=[app]))
 
 
 def test_report_that_fits_is_whole():

@@ -1,32 +1,56 @@
-"""A report arranged for reading: what is the same in many apps appears once."""
+"""A report arranged for reading: topics first, then the changes, where what is the same in many apps appears once."""
 
+import re
 from collections import Counter
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
-from typing import TypeVar
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple, TypeVar
 
-from undry.diff.report import AppChange, ImageChange, Report, ResourceChange, Risk
+from undry.diff.folding import REASONS
+from undry.diff.report import WITHHELD, AppChange, Cause, EncryptedChange, IgnoredField, ImageChange, Report
 from undry.model.resources.application import DEFAULT_INSTANCE
-from undry.model.text import plural
+from undry.model.text import plural, some
 
 _Key = TypeVar("_Key", bound=Hashable)
 
+STATUSES = ("added", "removed", "modified", "failed", "repaired")
+_VALUES_FOR_EACH_APP = 5
+_NAMED = 20
+_REPEATS = 3
+_DIGEST = re.compile(r"(@sha256:[0-9a-f]{12})[0-9a-f]{52}")
+_APPLIED = {
+    "now": "is ignored in comparisons, but the sync of the app's other changes applies it",
+    "later": "is ignored in comparisons, so it starts no sync: it is applied only when something else does",
+    "never": "is ignored, and with RespectIgnoreDifferences=true it is not applied while the resource exists",
+    "unknown": "may hide some of these changes from Argo CD; only the cluster can tell",
+}
 
-@dataclass
-class Section:
-    """Changes that all of `apps` share, shown as they are in the first. No apps means shared configuration."""
 
+class Entry(NamedTuple):
+    """`tag` is our own word. `subject` and `text` may come from the repository. No apps means the whole report."""
+
+    tag: str
+    text: str
     apps: list[str]
-    changes: list[ResourceChange] = field(default_factory=list)
-    # For each change, the other resources that it stands for, as `app: Kind name`.
-    twins: list[list[str]] = field(default_factory=list)
+    subject: str = ""
+
+
+class Topic(NamedTuple):
+    """The entries of a `quoted` topic are messages of several lines."""
+
+    key: str
+    title: str
+    entries: list[Entry]
+    quoted: bool = False
 
 
 class Outline:
-    def __init__(self, report: Report) -> None:
-        self.report = report
+    """With `full`, nothing is folded or cut short."""
+
+    def __init__(self, report: Report, *, full: bool = False) -> None:
+        self.report, self.full = report, full
         self.names = app_names(report.apps)
-        self.changes = {self.names[app.identity]: app.change for app in report.apps}
+        self.apps = {self.names[app.identity]: app for app in report.apps}
 
     def headline(self) -> str:
         shard = self.report.shard
@@ -34,10 +58,7 @@ class Outline:
 
     def _counts(self) -> str:
         report = self.report
-        counts = Counter(
-            "repaired" if app.change == "failed" and not app.is_broken else app.change for app in report.apps
-        )
-        words = [f"{counts[w]} {w}" for w in ("added", "removed", "modified", "failed", "repaired") if counts[w]]
+        words = [f"{len(names):,} {status}" for status, names in self.by_status.items()]
         resources = sum(len(app.resources) for app in report.apps)
         if report.apps:
             return f"{plural(len(report.apps), 'app')} ({', '.join(words)}), {plural(resources, 'resource')}"
@@ -45,23 +66,112 @@ class Outline:
             return "The comparison is incomplete"
         return "No app changes" if report.risks or report.configuration else "No changes"
 
-    def failures(self) -> list[tuple[str, list[str]]]:
+    @cached_property
+    def by_status(self) -> dict[str, list[str]]:
+        found = dict(_gather((app.status, name) for name, app in self.apps.items()))
+        return {status: found[status] for status in STATUSES if status in found}
+
+    def topics(self) -> list[Topic]:
+        """What every format prints before the changes, in this order."""
+        topics = [
+            Topic("causes", "Causes", list(self._causes())),
+            Topic("risks", "Risks", self._risks()),
+            Topic("failures", "Failed", self.failures(), quoted=True),
+            Topic("repairs", "Failed on the base only", self._repairs(), quoted=True),
+            Topic("resources", "Added and removed", list(self._added_and_removed())),
+            Topic("ignored", "Under ignoreDifferences", self._ignored()),
+            Topic("encrypted", "Encrypted files", [it for file in self.report.encrypted for it in self._keys(file)]),
+        ]
+        return [topic for topic in topics if topic.entries]
+
+    def failures(self) -> list[Entry]:
         """What is broken after the change, by cause."""
-        broken = ((app.error or "", self.names[app.identity]) for app in self.report.apps if app.is_broken)
-        return [(str(error), []) for error in self.report.errors] + _gather(broken)
+        broken = _gather((app.error or "", name) for name, app in self.apps.items() if app.is_broken)
+        return [Entry("", text, apps) for text, apps in [*((str(it), []) for it in self.report.errors), *broken]]
 
-    def repairs(self) -> list[tuple[str, list[str]]]:
-        """What was broken on the base alone, by cause."""
-        apps = (app for app in self.report.apps if app.failed_on == "base")
-        repaired = _gather((app.error or "", self.names[app.identity]) for app in apps)
-        return [(str(error), []) for error in self.report.base_errors] + repaired
+    def _repairs(self) -> list[Entry]:
+        repaired = _gather((app.error or "", name) for name, app in self.apps.items() if app.failed_on == "base")
+        return [Entry("", text, apps) for text, apps in [*((str(it), []) for it in self.report.base_errors), *repaired]]
 
-    def risks(self) -> list[tuple[Risk, list[str]]]:
-        of_apps = _gather((risk, self.names[app.identity]) for app in self.report.apps for risk in app.risks)
-        return sorted([*((risk, []) for risk in self.report.risks), *of_apps], key=lambda r: r[0].severity != "high")
+    def _causes(self) -> Iterator[Entry]:
+        found: list[tuple[tuple[str, str], str]] = []
+        for name, app in self.apps.items():
+            values = [cause for cause in app.causes if cause.kind == "value"]
+            rest = [] if self.full or len(values) <= _VALUES_FOR_EACH_APP + 1 else values[_VALUES_FOR_EACH_APP:]
+            found += [((it.kind, _describe_cause(it)), name) for it in app.causes if it not in rest]
+            found += [(("value", f"{len(rest):,} more, which `--full` lists"), name)] if rest else []
+            found += [(("image", self._describe_image(image)), name) for image in app.images]
+        gathered = _gather(found)
+        for kind in ("chart", "source", "value", "image"):
+            yield from (Entry(kind, text, apps) for (its, text), apps in gathered if its == kind)
 
-    def images(self) -> list[tuple[ImageChange, list[str]]]:
-        return _gather((image, self.names[app.identity]) for app in self.report.apps for image in app.images)
+    def _describe_image(self, image: ImageChange) -> str:
+        if image.before and image.after:
+            text = f"{image.before} → {image.after}"
+        else:
+            text = f"{image.after} (new)" if image.after else f"{image.before} (gone)"
+        return text if self.full else _DIGEST.sub(r"\1…", text)
+
+    def _risks(self) -> list[Entry]:
+        of_apps = _gather((risk, name) for name, app in self.apps.items() for risk in app.risks)
+        risks = [*((risk, []) for risk in self.report.risks), *of_apps]
+        entries = (Entry(risk.severity, risk.message, apps, risk.resource) for risk, apps in risks)
+        # One risk that is repeated for many resources must not bury the others.
+        seen: Counter[str] = Counter()
+
+        def rank(entry: Entry) -> tuple[bool, bool]:
+            seen[entry.text] += 1
+            return entry.tag != "high", seen[entry.text] > _REPEATS
+
+        return sorted(entries, key=rank)
+
+    def _added_and_removed(self) -> Iterator[Entry]:
+        """In apps that stay. All the resources of the others come or go with them."""
+        for change in ("added", "removed"):
+            kept = ((name, app) for name, app in self.apps.items() if app.change == "modified")
+            found = _gather((it.label, name) for name, app in kept for it in app.resources if it.change == change)
+            if self.full:
+                yield from (Entry(change, "", apps, label) for label, apps in found)
+            else:
+                by_apps = _gather((tuple(apps), label) for label, apps in found)
+                yield from (Entry(change, ", ".join(labels), list(apps)) for apps, labels in by_apps)
+
+    def _ignored(self) -> list[Entry]:
+        changes = ((name, change) for name, app in self.apps.items() for change in app.resources)
+        found = _gather(((change.label, field), name) for name, change in changes for field in change.ignored)
+        return [Entry("ignored", describe_ignored(field), apps, label) for (label, field), apps in found]
+
+    def _keys(self, change: EncryptedChange) -> Iterator[Entry]:
+        doubt = " (the file has a new data key, so these may be unchanged)" if change.has_new_data_key else ""
+        for tag, names, after in (
+            ("modified", change.modified, doubt),
+            ("added", change.added, ""),
+            ("removed", change.removed, ""),
+            ("added", [f"recipient {name}" for name in change.added_recipients], ""),
+            ("removed", [f"recipient {name}" for name in change.removed_recipients], ""),
+        ):
+            if names:
+                yield Entry(tag, some(names, len(names) if self.full else _NAMED) + after, [], change.file)
+
+    def folded(self) -> str:
+        """A sentence that counts what is folded, or nothing. All its words are our own."""
+        owned = (change for app in self.report.apps for change in app.resources)
+        applications = (app.application for app in self.report.apps if app.application)
+        briefs = [
+            it.brief for it in (*owned, *applications, *self.report.configuration) if it.brief and it.brief.folded
+        ]
+        counts: Counter[str] = Counter()
+        for brief in briefs:
+            counts.update(brief.folded)
+        if self.full or not counts:
+            return ""
+        parts = [
+            f"{count:,} {REASONS.get(key, ('other field', 'other fields'))[count > 1]}"
+            for key, count in counts.most_common()
+        ]
+        restarts = sum(brief.restarts for brief in briefs)
+        effect = f" They replace the pods of {plural(restarts, 'workload')}." if restarts else ""
+        return f"Folded in {plural(len(briefs), 'resource')}: {', '.join(parts)}.{effect} `--full` shows them."
 
     def hidden(self) -> str:
         """A sentence on what noise rules hid, or nothing."""
@@ -75,30 +185,6 @@ class Outline:
         unlisted = f" That leaves {plural(quiet, 'app')} with nothing to show." if quiet else ""
         return f"Noise rules hid {plural(counts.total(), 'changed field')} ({rules}).{unlisted}"
 
-    def sections(self) -> list[Section]:
-        shown_by_parents = {
-            (app.instance, change.name, change.change)
-            for app in self.report.apps
-            for change in app.resources
-            if (change.group, change.kind) == ("argoproj.io", "Application")
-        }
-        alike: dict[Hashable, list[tuple[str, ResourceChange]]] = {}
-        for app in self.report.apps:
-            own = app.application
-            is_repeated = own is not None and app.ancestors and (app.instance, own.name, own.change) in shown_by_parents
-            for change in ([own] if own and not is_repeated else []) + app.resources:
-                alike.setdefault(_signature(change, app.name), []).append((self.names[app.identity], change))
-        sections: dict[tuple[str, ...], Section] = {}
-        for (first_app, first), *others in alike.values():
-            apps = tuple(dict.fromkeys([first_app, *(app for app, _ in others)]))
-            section = sections.setdefault(apps, Section(list(apps)))
-            section.changes.append(first)
-            unclear = [(app, change) for app, change in others if _is_news(first_app, first, app, change)]
-            section.twins.append([_twin(app, change, first_app) for app, change in unclear])
-        configuration = self.report.configuration
-        shared = [Section([], configuration, [[] for _ in configuration])] if configuration else []
-        return shared + sorted(sections.values(), key=lambda section: -len(section.apps))
-
 
 def app_names(apps: Iterable[AppChange]) -> dict[tuple[str, str, str], str]:
     """Names with the instance where it has one, and the namespace where two would otherwise be alike."""
@@ -111,10 +197,18 @@ def app_names(apps: Iterable[AppChange]) -> dict[tuple[str, str, str], str]:
     return names
 
 
-def describe_image(image: ImageChange) -> str:
-    if image.before and image.after:
-        return f"{image.before} → {image.after}"
-    return f"{image.after} (new)" if image.after else f"{image.before} (gone)"
+def describe_ignored(field: IgnoredField) -> str:
+    return f"{field.field} {_APPLIED[field.applied]}"
+
+
+def _describe_cause(cause: Cause) -> str:
+    before, after = ("(unset)" if side is None else side for side in (cause.before, cause.after))
+    if cause.kind != "value":
+        return f"{cause.name} {before} → {after}".lstrip()
+    move = f": {before} → {after}"
+    if {cause.before, cause.after} <= {None, WITHHELD}:
+        move = " is set" if cause.before is None else " is unset" if cause.after is None else " changes"
+    return cause.name + move + (f" ({cause.file})" if cause.file else "")
 
 
 def _gather(entries: Iterable[tuple[_Key, str]]) -> list[tuple[_Key, list[str]]]:
@@ -122,21 +216,3 @@ def _gather(entries: Iterable[tuple[_Key, str]]) -> list[tuple[_Key, list[str]]]
     for key, name in entries:
         groups.setdefault(key, {})[name] = None
     return [(key, list(names)) for key, names in groups.items()]
-
-
-def _signature(change: ResourceChange, app: str) -> Hashable:
-    """What changed and where, without the context, in which apps differ."""
-    lines = [line for line in change.diff.split("\n") if not line.startswith(" ")]
-    # Containers and volumes are often named after the app.
-    lines = [line.replace(f"={app}]", "=]") if line.startswith("@@") else line for line in lines]
-    return change.group, change.kind, change.change, "\n".join(lines)
-
-
-def _is_news(first_app: str, first: ResourceChange, app: str, change: ResourceChange) -> bool:
-    """Whether listing the app leaves it unclear which resource is meant."""
-    first_own, own = (name.rpartition("/")[2] for name in (first_app, app))
-    return app == first_app or change.name not in (first.name, first.name.replace(first_own, own))
-
-
-def _twin(app: str, change: ResourceChange, first_app: str) -> str:
-    return change.label if app == first_app else f"{change.label} in {app}"

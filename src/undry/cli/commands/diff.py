@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 import msgspec
 
+from undry.cli.ci import job_url
 from undry.cli.command import undry_command
 from undry.cli.console import open_services, show_error, show_warning, with_progress
 from undry.cli.options import action_option, option, output_option
@@ -16,6 +17,7 @@ from undry.diff.outline import Outline
 from undry.diff.report import Report, ReportedProblem, merge_reports, read_report
 from undry.model.options import Options
 from undry.model.problems import Problem, UndryError
+from undry.model.text import some
 from undry.sources.services import Services
 
 _FILE = click.Path(path_type=Path, exists=True, dir_okay=False, allow_dash=True)
@@ -24,18 +26,22 @@ _FILE = click.Path(path_type=Path, exists=True, dir_okay=False, allow_dash=True)
 @undry_command()
 @click.argument("base", required=False)
 @output_option(*FORMATS)
+@option("--full", is_flag=True, help="Fold and summarise nothing: show every changed line.")
 @option("--report", "saved", multiple=True, type=_FILE, help="Show a saved JSON report, or merge those of shards.")
 @action_option("--comment", help="Keep one comment up to date on the pull request.")
 @option("--comment-name", default="default", metavar="NAME", help="Tells the comments of several jobs apart.")
+@option("--report-url", default="", metavar="URL", help="Where a comment that is cut points.  [default: the CI job]")
 @option("--pr", default="", metavar="NUMBER|URL", help="The pull request.  [default: from the CI's variables]")
 @option("--exit-zero", is_flag=True, help="Exit with 0 rather than 1 when there are changes.")
 def command(
     options: Options,
     base: str | None,
     output: str,
+    full: bool,
     saved: tuple[Path, ...],
     comment: bool,
     comment_name: str,
+    report_url: str,
     pr: str,
     exit_zero: bool,
 ) -> int:
@@ -65,9 +71,9 @@ def command(
                 _comment(options, failed, pr, comment_name)
             return 2
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        sys.stdout.write(format_report(report, output, colour=colour))
+        sys.stdout.write(format_report(report, output, colour=colour, full=full))
         if comment:
-            _comment(options, report, pr, comment_name)
+            _comment(options, report, pr, comment_name, full=full, link=report_url or job_url(os.environ))
     if report.exit_status == 2 and (output != "text" or not sys.stdout.isatty()):
         _name_failures(report)
     return 0 if exit_zero and report.exit_status == 1 else report.exit_status
@@ -90,18 +96,18 @@ def _compare(services: Services, base_name: str | None) -> Report:
     return preview.report
 
 
-def _comment(options: Options, report: Report, pr: str, name: str) -> None:
+def _comment(options: Options, report: Report, pr: str, name: str, *, full: bool = False, link: str = "") -> None:
     from undry.sources.forge.comments import Comment, find_pull_request
 
     request = find_pull_request(os.environ, pr)
     # --offline is about where sources come from. This one host is what the caller asked for.
     with open_services(msgspec.structs.replace(options, offline=False, timings=False)) as services:
         comment = Comment(services.http, services.credentials, request, name)
-        outcome = comment.publish(format_markdown(report, comment.room))
+        outcome = comment.publish(format_markdown(report, comment.room, full=full, link=link))
         services.report(Problem(f"comment on pull request {request.number}: {outcome}"))
 
 
 def _name_failures(report: Report) -> None:
     """Where the report went to a file, the log should still say why the status is 2."""
-    for cause, apps in Outline(report).failures():
-        show_error(Problem(cause), ", ".join(apps[:3]) + (f" and {len(apps) - 3} more" if apps[3:] else ""))
+    for failure in Outline(report).failures():
+        show_error(Problem(failure.text), some(failure.apps, 3))

@@ -1,163 +1,212 @@
-"""The report for a pull request.
+"""The report for a pull request."""
 
-All text from manifests goes into code spans and fences, where no host expands markup, mentions or commands.
-"""
-
-import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from urllib.parse import quote
 
-from undry.diff.outline import Outline, Section, describe_image
+from undry.diff.formats.markup import code, codes, fence, fence_for, fenced, size
+from undry.diff.formats.sections import Section, SharedChange, sections_of
+from undry.diff.outline import Entry, Outline, Topic
 from undry.diff.report import Report
-from undry.model.text import plural, printable
+from undry.model.text import plural, some
 
-_LISTED_APPS = 200
-_LISTED_WHEN_TIGHT = 10
-_TIGHT_CAUSE = 1000
-_OPEN_SECTIONS = 3
-_NOTICE_BYTES = 400
+# How much is in view before a reader opens anything.
+_OPEN_ENTRIES = 8
+_OPEN_MESSAGES = 2
+_OPEN_NAMES = 30
+_OPEN_SECTIONS = 8
+_OPEN_LINES = 70
+# How much of a list or a message a report keeps when it must be cut.
+_TIGHT_NAMES = 10
+_TIGHT_MESSAGE = 1000
+_NOTICE_BYTES = 300
 
 
 class _Rank(IntEnum):
     """What is dropped last comes first."""
 
-    HIGH_RISK = 0
-    FAILURE = 1
-    RISK = 2
-    SUMMARY = 3
-    DETAIL = 4
+    APP = 0
+    HIGH_RISK = 1
+    FAILURE = 2
+    RISK = 3
+    SUMMARY = 4
+    DETAIL = 5
 
 
 @dataclass(frozen=True, eq=False)
-class _Group:
+class _Frame:
     """Text around blocks, which is there only while one of them is."""
 
     opening: str
     closing: str = "\n"
+    separator: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class _Block:
     rank: _Rank
     noun: str
-    group: _Group
+    # From the outside in.
+    frames: tuple[_Frame, ...]
     text: str
+    change: SharedChange | None = None
 
 
-def format_markdown(report: Report, limit: int | None = None) -> str:
-    """At most `limit` bytes: details are dropped first and risks last, and a closing note says what is missing."""
-    outline = Outline(report)
+def format_markdown(report: Report, limit: int | None = None, *, full: bool = False, link: str = "") -> str:
+    """At most `limit` bytes. If it must be cut, a closing note says what is missing and points to `link`."""
+    outline = Outline(report, full=full)
     title = f"## undry: {outline.headline()}\n\n"
-    whole = title + _join(list(_blocks(outline, None if limit is None else _LISTED_APPS)))
-    if limit is None or _size(whole) <= limit:
+    whole = title + _join(_blocks(outline, None))
+    if limit is None or size(whole) <= limit:
         return whole
-    blocks = list(_blocks(outline, _LISTED_WHEN_TIGHT))
-    kept = _fit(blocks, limit - _size(title) - _NOTICE_BYTES)
-    dropped = [block.noun for block in blocks if block not in kept]
-    counts = [plural(dropped.count(noun), noun) for noun in dict.fromkeys(dropped)]
-    what = f"left out {', '.join(counts)}" if counts else "lists of apps and long messages are cut short"
-    notice = f"> **Shortened to fit the size limit:** {what}. Run `undry diff` for the whole report.\n"
-    return title + _join([block for block in blocks if block in kept]) + notice
+    address = quote(link, safe="%/:?#&=@+,;~")
+    pointer = f"See [the whole report]({address})." if link else "Run `undry diff` for the whole report."
+    blocks = _blocks(outline, _TIGHT_NAMES)
+    kept = _fit(blocks, limit - size(title + pointer) - _NOTICE_BYTES)
+    dropped = Counter(block.noun for block in blocks if block not in kept)
+    counts = ", ".join(plural(count, noun) for noun, count in dropped.items())
+    what = f"left out {counts}" if counts else "long lists and messages are cut short"
+    text, notice = title + _join(it for it in blocks if it in kept), f"> **Shortened to fit:** {what}. {pointer}\n"
+    return text + _join(_Room(limit - size(text + notice)).take(_unnamed(blocks, kept))) + notice
 
 
-def _fit(blocks: list[_Block], room: int) -> set[_Block]:
-    kept: set[_Block] = set()
-    opened: set[_Group] = set()
-    short_of_risks = False
-    # Small diffs first: one huge resource should not push out a hundred short ones.
-    for block in sorted(blocks, key=lambda block: (block.rank, len(block.text) if block.rank is _Rank.DETAIL else 0)):
-        frame = 0 if block.group in opened else _size(block.group.opening + block.group.closing)
-        cost = frame + _size(block.text)
-        if cost <= room and not (short_of_risks and block.rank > _Rank.RISK):
-            kept.add(block)
-            opened.add(block.group)
-            room -= cost
-        elif block.rank <= _Rank.RISK:
-            short_of_risks = True
+class _Room:
+    def __init__(self, left: int) -> None:
+        self.left = left
+        self._opened: set[_Frame] = set()
+
+    def take(self, blocks: Iterable[_Block]) -> list[_Block]:
+        """Those that fit, each of which uses up room."""
+        taken = []
+        for block in blocks:
+            frames = (it.separator if it in self._opened else it.opening + it.closing for it in block.frames)
+            if (cost := size(block.text + "".join(frames))) <= self.left:
+                taken.append(block)
+                self._opened.update(block.frames)
+                self.left -= cost
+        return taken
+
+
+def _fit(blocks: list[_Block], bytes_left: int) -> set[_Block]:
+    def ranked(*ranks: _Rank) -> list[_Block]:
+        return [block for rank in ranks for block in blocks if block.rank is rank]
+
+    apps, urgent = ranked(_Rank.APP), ranked(_Rank.HIGH_RISK, _Rank.FAILURE, _Rank.RISK)
+    room, kept = _Room(bytes_left), set()
+    if size(_join(apps)) > bytes_left:
+        # Some names are lost whatever we do, so they must not push out every risk too.
+        kept.update(_Room(bytes_left // 4).take(urgent))
+    room.take(block for block in urgent if block in kept)
+    kept.update(room.take(apps))
+    kept.update(room.take(block for block in urgent if block not in kept))
+    if kept.issuperset(urgent):
+        # A few causes, then the names of all resources, and only then more.
+        kept.update(room.take(block for block in ranked(_Rank.SUMMARY) if len(block.frames) == 1))
+        room.left -= size(_join(_unnamed(blocks, set())))
+        # Small diffs first: one huge resource should not push out a hundred short ones.
+        details = sorted(ranked(_Rank.DETAIL), key=lambda block: len(block.text))
+        kept.update(room.take(block for block in ranked(_Rank.SUMMARY) + details if block not in kept))
     return kept
 
 
-def _join(blocks: list[_Block]) -> str:
-    texts: dict[_Group, list[str]] = {}
+def _unnamed(blocks: list[_Block], kept: set[_Block]) -> Iterator[_Block]:
+    """By app, the resources that the kept blocks do not name."""
+    labels: dict[str, list[str]] = {}
     for block in blocks:
-        texts.setdefault(block.group, []).append(block.text)
-    return "".join(group.opening + "".join(parts) + group.closing for group, parts in texts.items())
+        if block.change and (block not in kept or len(block.change.twins) > _TIGHT_NAMES):
+            for app, change in block.change.members:
+                labels.setdefault(app, []).append(change.label)
+    outer = _Frame("<details><summary>Other changed resources</summary>\n\n", "\n</details>\n\n")
+    for app, names in labels.items():
+        line = _Frame(f"- {code(app) if app else 'Configuration'}: ", separator=", ")
+        yield from (_Block(_Rank.DETAIL, "name", (outer, line), code(name)) for name in names)
 
 
-def _blocks(outline: Outline, listed: int | None) -> Iterator[_Block]:
-    def where(apps: list[str]) -> str:
-        return f" in {_names(apps, listed)}" if apps else ""
-
-    group = _Group("### Risks\n\n")
-    for risk, apps in outline.risks():
-        subject = f" {_code(risk.resource)}" if risk.resource else ""
-        rank = _Rank.HIGH_RISK if risk.severity == "high" else _Rank.RISK
-        yield _Block(
-            rank, "risk", group, f"- **{risk.severity.title()}**{subject}{where(apps)}: {_code(risk.message)}\n"
-        )
-    for title, rank, causes in (
-        ("Failed", _Rank.FAILURE, outline.failures()),
-        ("Failed on the base only", _Rank.SUMMARY, outline.repairs()),
-    ):
-        group = _Group(f"### {title}\n\n", "")
-        for cause, apps in causes:
-            if listed == _LISTED_WHEN_TIGHT and len(cause) > _TIGHT_CAUSE:
-                cause = cause[:_TIGHT_CAUSE] + "…"
-            lead = f"In {_names(apps, listed)}:\n\n" if apps else ""
-            yield _Block(rank, "failure", group, lead + _fence(cause, "text"))
-
-    group = _Group("### Summary\n\n")
-    for change in ("added", "removed", "modified", "failed"):
-        if names := [name for name, its in outline.changes.items() if its == change]:
-            yield _Block(_Rank.SUMMARY, "summary line", group, f"- {change.title()}: {_names(names, listed)}\n")
-    for image, apps in outline.images():
-        yield _Block(_Rank.SUMMARY, "image change", group, f"- Image {_code(describe_image(image))}{where(apps)}\n")
-    if hidden := outline.hidden():
-        yield _Block(_Rank.RISK, "summary line", group, f"- {_code(hidden)}\n")
-    sections = outline.sections()
-    for section in sections:
-        yield from _section(outline, section, listed, is_open=len(sections) <= _OPEN_SECTIONS)
+def _join(blocks: Iterable[_Block]) -> str:
+    parts: list[str] = []
+    opened: tuple[_Frame, ...] = ()
+    for block in blocks:
+        shared = sum(one is other for one, other in zip(opened, block.frames, strict=False))
+        parts += [frame.closing for frame in reversed(opened[shared:])]
+        parts += [frame.opening for frame in block.frames[shared:]] or [block.frames[-1].separator]
+        parts.append(block.text)
+        opened = block.frames
+    return "".join([*parts, *(frame.closing for frame in reversed(opened))])
 
 
-def _section(outline: Outline, section: Section, listed: int | None, *, is_open: bool) -> Iterator[_Block]:
+def _blocks(outline: Outline, most: int | None) -> list[_Block]:
+    """`most` is the length at which lists of names end."""
+    blocks = [block for topic in outline.topics() for block in _topic(topic, most, name_apps=len(outline.apps) > 1)]
+    summary = _Frame("### Summary\n\n")
+    for status, names in outline.by_status.items():
+        line = _Frame(f"- {status.title()}: ", separator=", ")
+        if len(names) > _OPEN_NAMES:
+            opening = f"- <details><summary>{status.title()}: {plural(len(names), 'app')}</summary>\n\n  "
+            line = _Frame(opening, "\n\n  </details>\n", ", ")
+        blocks += [_Block(_Rank.APP, "app name", (summary, line), code(name)) for name in names]
+
+    for note in filter(None, (outline.folded(), outline.hidden() and code(outline.hidden()))):
+        blocks.append(_Block(_Rank.RISK, "summary line", (summary,), f"- {note}\n"))
+
+    sections = sections_of(outline)
+    lines = sum(shared.body.count("\n") + 1 for section in sections for shared in section.changes) + 3 * len(sections)
+    is_open = lines + len(list(filter(None, _join(blocks).split("\n")))) <= _OPEN_LINES
+    rest = _details(f"{len(sections) - _OPEN_SECTIONS:,} more")
+    for number, section in enumerate(sections):
+        outer = () if is_open or number < _OPEN_SECTIONS else (rest,)
+        blocks += _section(outline, section, most, outer, is_open=is_open)
+    return blocks
+
+
+def _topic(topic: Topic, most: int | None, *, name_apps: bool) -> Iterator[_Block]:
+    in_view = _OPEN_MESSAGES if topic.quoted else _OPEN_ENTRIES
+    frame = _Frame(f"### {topic.title}\n\n", "" if topic.quoted else "\n")
+    rest = _Frame(f"\n<details><summary>{len(topic.entries) - in_view:,} more</summary>\n\n", "\n</details>\n\n")
+    for number, entry in enumerate(topic.entries):
+        rank, noun = _Rank.SUMMARY, "summary line"
+        if topic.key == "risks":
+            rank, noun = _Rank.HIGH_RISK if entry.tag == "high" else _Rank.RISK, "risk"
+        elif topic.key == "failures":
+            rank, noun = _Rank.FAILURE, "failure"
+        text = _message(entry, most) if topic.quoted else _item(entry if name_apps else entry._replace(apps=[]), most)
+        yield _Block(rank, noun, (frame,) if number < in_view else (frame, rest), text)
+
+
+def _item(entry: Entry, most: int | None) -> str:
+    tag, where = f"**{entry.tag.title()}**", f" in {codes(entry.apps, most)}" if entry.apps else ""
+    if entry.subject and entry.text:
+        return f"- {tag} {code(entry.subject)}{where}: {code(entry.text)}\n"
+    return f"- {tag} {code(entry.subject or entry.text)}{where}\n"
+
+
+def _message(entry: Entry, most: int | None) -> str:
+    text = entry.text[:_TIGHT_MESSAGE] + "…" if most and len(entry.text) > _TIGHT_MESSAGE else entry.text
+    return (f"In {codes(entry.apps, most)}:\n\n" if entry.apps else "") + fence(text, "text")
+
+
+def _section(
+    outline: Outline, section: Section, most: int | None, outer: tuple[_Frame, ...], *, is_open: bool
+) -> Iterator[_Block]:
+    lead = ""
     if len(section.apps) > 1:
         title = f"The same change in {plural(len(section.apps), 'app')}"
-        title += f"\n\nIn {_names(section.apps, listed)}. Shown for the first."
+        lead = f"In {codes(section.apps, most)}. Shown for the first.\n\n"
     elif section.apps:
-        title = f"{_code(section.apps[0])} ({outline.changes[section.apps[0]]})"
+        title = f"{code(section.apps[0])} ({outline.apps[section.apps[0]].status})"
     else:
         title = "Configuration"
-    tag = "<details open>" if is_open else "<details>"
-    summary = plural(len(section.changes), "resource")
-    group = _Group(f"#### {title}\n\n{tag}<summary>{summary}</summary>\n\n", "</details>\n\n")
-    for change, twins in zip(section.changes, section.twins, strict=True):
-        also = f", and likewise {_names(twins, listed)}" if twins else ""
-        text = f"{change.change.title()} {_code(change.label)}{also}\n\n{_fence(change.diff, 'diff')}"
-        yield _Block(_Rank.DETAIL, "resource diff", group, text)
+    texts = []
+    for shared in section.changes:
+        twins = shared.twins
+        also = f", and likewise {some(twins, most or len(twins))}".replace("\n", " ") if twins else ""
+        texts.append(fenced(f"# {shared.heading}{also}\n{shared.body}"))
+    ticks, details = fence_for("".join(texts)), _details(section.size, is_open=is_open)
+    frame = _Frame(f"#### {title}\n\n{details.opening}{lead}{ticks}diff\n", f"{ticks}\n\n{details.closing}")
+    for shared, text in zip(section.changes, texts, strict=True):
+        yield _Block(_Rank.DETAIL, "resource diff", (*outer, frame), text, shared)
 
 
-def _names(names: list[str], listed: int | None) -> str:
-    rest = len(names) - len(names[:listed])
-    return ", ".join(map(_code, names[:listed])) + (f" and {rest:,} more" if rest else "")
-
-
-def _code(text: str) -> str:
-    text = printable(text).replace("\n", " ")
-    ticks = "`" * (_longest_ticks(text) + 1)
-    return f"{ticks} {text} {ticks}" if "`" in text or not text else f"{ticks}{text}{ticks}"
-
-
-def _fence(text: str, language: str) -> str:
-    # GitLab looks for quick actions with a pattern of its own, which a longer fence may confuse.
-    text = re.sub(r"(?m)^/", " /", printable(text).removesuffix("\n"))
-    ticks = "`" * max(3, _longest_ticks(text) + 1)
-    return f"{ticks}{language}\n{text}\n{ticks}\n\n"
-
-
-def _longest_ticks(text: str) -> int:
-    return max(map(len, re.findall("`+", text)), default=0)
-
-
-def _size(text: str) -> int:
-    return len(text.encode())
+def _details(summary: str, *, is_open: bool = False) -> _Frame:
+    return _Frame(f"<details{' open' * is_open}><summary>{summary}</summary>\n\n", "</details>\n\n")

@@ -3,58 +3,58 @@
 import textwrap
 from collections.abc import Iterator
 
-from undry.diff.outline import Outline, Section, describe_image
+from undry.diff.formats.sections import Section, sections_of
+from undry.diff.outline import Outline, Topic
 from undry.diff.report import Report
 from undry.model.text import plural, printable
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
-_LINE_STYLES = {"+": "green", "-": "red", "@": "cyan"}
-_MARKS = {"added": ("+", "green"), "removed": ("-", "red"), "modified": ("~", "yellow"), "failed": ("!", "red")}
+_LINE_STYLES = {"+": "green", "-": "red", "!": "yellow", "@": "cyan"}
+_TAG_STYLES = {"high": "red", "medium": "yellow", "added": "green", "removed": "red"}
+_MARKS = {
+    "added": ("+", "green"),
+    "removed": ("-", "red"),
+    "modified": ("~", "yellow"),
+    "failed": ("!", "red"),
+    "repaired": ("✓", "green"),
+}
 _WIDTH = 100
 
 # A style, or none, and the text that has it.
 _Line = tuple[str, str]
 
 
-def format_text(report: Report, colour: bool = False) -> str:
+def format_text(report: Report, colour: bool = False, *, full: bool = False) -> str:
     lines = []
-    for style, text in _lines(Outline(report)):
+    for style, text in _lines(Outline(report, full=full)):
         for line in printable(text).split("\n"):
             lines.append(f"\x1b[{_STYLES[style]}m{line}\x1b[0m" if colour and style and line else line)
     return "\n".join(lines).strip("\n") + "\n"
 
 
 def _lines(outline: Outline) -> Iterator[_Line]:
-    if risks := outline.risks():
-        yield "bold", "\nRisks"
-        for risk, apps in risks:
-            subject = f"{risk.resource}: " if risk.resource else ""
-            text = f"{risk.severity.upper():<6}  {subject}{risk.message}".replace("\n", " ")
-            yield "red" if risk.severity == "high" else "yellow", f"  {text}"
-            yield from _apps(apps, " " * 10)
-    for title, style, causes in (
-        ("Failed", "red", outline.failures()),
-        ("Failed on the base only, so there is nothing to compare with", "", outline.repairs()),
-    ):
-        if causes:
-            yield "bold", f"\n{title}"
-        for cause, apps in causes:
-            yield style, textwrap.indent(cause, "  ")
-            yield from _apps(apps, "    ")
-
-    yield "bold", f"\nSummary: {outline.headline()}" if outline.report.apps else f"\n{outline.headline()}"
-    for change, (mark, style) in _MARKS.items():
-        if names := [name for name, its in outline.changes.items() if its == change]:
-            yield style, _wrap(", ".join(names), f"  {mark} ", "    ")
-    if hidden := outline.hidden():
-        yield "dim", _wrap(hidden, "  ", "  ")
-    if images := outline.images():
-        yield "bold", "\nImages"
-        for image, apps in images:
-            yield "", "  " + describe_image(image).replace("\n", " ")
-            yield from _apps(apps, "    ")
-    for section in outline.sections():
+    for topic in outline.topics():
+        yield from _topic(topic)
+    yield "bold", f"\nSummary: {outline.headline()}" if outline.apps else f"\n{outline.headline()}"
+    for status, names in outline.by_status.items():
+        mark, style = _MARKS[status]
+        yield style, _wrap(", ".join(names), f"  {mark} ", "    ")
+    for note in filter(None, (outline.folded(), outline.hidden())):
+        yield "dim", _wrap(note, "  ", "  ")
+    for section in sections_of(outline):
         yield from _section(outline, section)
+
+
+def _topic(topic: Topic) -> Iterator[_Line]:
+    yield "bold", f"\n{topic.title}"
+    width = max(6, *(len(entry.tag) for entry in topic.entries))
+    for entry in topic.entries:
+        if topic.quoted:
+            yield "red" if topic.key == "failures" else "", textwrap.indent(entry.text, "  ")
+        else:
+            text = ": ".join(filter(None, (entry.subject, entry.text)))
+            yield _TAG_STYLES.get(entry.tag, ""), f"  {entry.tag.upper():<{width}}  " + text.replace("\n", " ")
+        yield from _apps(entry.apps, " " * (4 if topic.quoted else width + 4))
 
 
 def _section(outline: Outline, section: Section) -> Iterator[_Line]:
@@ -62,14 +62,14 @@ def _section(outline: Outline, section: Section) -> Iterator[_Line]:
         yield "bold", f"\n=== The same change in {plural(len(section.apps), 'app')}, shown for {section.apps[0]}"
         yield from _apps(section.apps, "")
     elif section.apps:
-        yield "bold", f"\n=== {section.apps[0]} ({outline.changes[section.apps[0]]})"
+        yield "bold", f"\n=== {section.apps[0]} ({outline.apps[section.apps[0]].status})"
     else:
         yield "bold", "\n=== Configuration"
-    for change, twins in zip(section.changes, section.twins, strict=True):
-        yield "bold", "\n" + f"{change.label} ({change.change})".replace("\n", " ")
-        if twins:
+    for shared in section.changes:
+        yield "bold", f"\n{shared.heading}"
+        if twins := shared.twins:
             yield "dim", _wrap(", ".join(twins), "also: ", "  ")
-        for line in change.diff.removesuffix("\n").split("\n"):
+        for line in shared.body.split("\n")[:-1]:
             yield _LINE_STYLES.get(line[:1], ""), line
 
 
