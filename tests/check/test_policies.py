@@ -2,7 +2,6 @@
 
 import base64
 import json
-import sys
 
 import pytest
 
@@ -11,7 +10,7 @@ from tests.check.fleets import DEPLOYMENT, MARKED, app, found, thing
 from tests.support.documents import IN_CLUSTER, config_map
 from tests.support.labs import unique
 from tests.support.programs import bin_folder, program
-from tests.support.repos import Executable, make_repo, write_files
+from tests.support.repos import make_repo
 from tools.lab.base import wait
 from undry.sources import kube
 
@@ -76,44 +75,19 @@ def test_a_change_is_judged_by_the_policies_of_its_base(check, with_conftest, tm
     assert found(check(repo, "--conftest", "policy", "--changed")) == [("conftest", "shop")]
 
 
-# Prints a policy report as https://kyverno.io/docs/policy-reports/ describes it, among the CLI's other lines.
-KYVERNO = """
-    #!{python}
-    import json, sys, yaml
-    assert sys.argv[1] == "apply" and "--policy-report" in sys.argv and open(sys.argv[2]).read()
-    file = next(word for word in sys.argv if word.startswith("--resource=")).partition("=")[2]
-    results = []
-    for obj in yaml.safe_load_all(open(file)):
-        outcome = "fail" if "latest" in str(obj) else "warn" if obj["kind"] == "ConfigMap" else "pass"
-        subject = dict(apiVersion=obj["apiVersion"], kind=obj["kind"], **obj["metadata"])
-        results.append(dict(policy="tags", rule="pinned", result=outcome, message="validation error", scored=True,
-                            source="kyverno", resources=[subject], timestamp=dict(nanos=0, seconds=1)))
-    print("\\nApplying 1 policy rule(s) to 2 resource(s)...\\n" + "-" * 70 + "\\nPOLICY REPORT:\\n" + "-" * 70)
-    print({dump}(dict(apiVersion="{api}", kind="{kind}", metadata=dict(name="merged"), results=results)))
-    sys.exit(any(result["result"] == "fail" for result in results))
-"""
+def test_a_policy_with_no_rule_that_conftest_runs_is_an_error(check, with_conftest, tmp_path):
+    files = {"policy/a.rego": REGO.replace("deny", "denied").replace("warn", "warning")}
+    result = check(make_repo(tmp_path, app("bad", LATEST) | files), "--conftest", "policy")
+    assert result.code == 2 and "no rule" in result.json()["errors"][0]["message"]
 
 
-@pytest.mark.parametrize(
-    ("api", "kind", "dump"),
-    [
-        ("wgpolicyk8s.io/v1alpha2", "ClusterPolicyReport", "yaml.dump"),
-        ("openreports.io/v1alpha1", "ClusterReport", "json.dumps"),
-    ],
-)
-def test_kyverno_tells_apart_objects_of_one_name_on_two_clusters(check, undry, tmp_path, api, kind, dump):
-    write_files(
-        tmp_path, {"bin/kyverno": Executable(KYVERNO.format(python=sys.executable, api=api, kind=kind, dump=dump))}
-    )
-    files = {"policies.yaml": "kind: ClusterPolicy"} | app("maps", config_map("a"))
-    for name, manifest in ("eu", DEPLOYMENT), ("us", LATEST):
-        files |= app(name, manifest, destination={"server": f"https://{name}.example.com", "namespace": "shop"})
-    env = {"PATH": f"{tmp_path}/bin:{undry.env['PATH']}"}
-    result = check(make_repo(tmp_path / "repo", files), "--kyverno", "policies.yaml", env=env)
-    assert found(result, "app", "severity", "resource", "message") == [
-        ("maps", "warning", "ConfigMap maps/a", "tags/pinned: validation error"),
-        ("us", "error", "Deployment shop/web", "tags/pinned: validation error"),
-    ]
+def test_a_scanner_that_prints_the_older_policy_reports(check, tmp_path):
+    """As https://kyverno.io/docs/policy-reports/ describes those of kyverno before 1.15."""
+    subject = {"apiVersion": "apps/v1", "kind": "Deployment", "namespace": "bad", "name": "web"}
+    result = {"policy": "tags", "rule": "pinned", "result": "fail", "message": "no", "resources": [subject]}
+    report = {"apiVersion": "wgpolicyk8s.io/v1alpha2", "kind": "ClusterPolicyReport", "results": [result]}
+    repo = make_repo(tmp_path, app("bad", LATEST) | {"report.txt": "Applying 1 policy rule(s)\n" + json.dumps(report)})
+    assert found(check(repo, "--scanner", "sh -c 'cat report.txt'"), "app", "message") == [("bad", "tags/pinned: no")]
 
 
 def test_a_scanner_that_prints_sarif(check, with_conftest, tmp_path):

@@ -41,6 +41,15 @@ def read_conftest(output: bytes) -> list[Verdict] | None:
     ]
 
 
+def has_conftest_tests(output: bytes) -> bool:
+    """A policy whose rules are all misnamed passes everything, with no test counted."""
+    return any(
+        dig(result, key)
+        for result in _json(output)
+        for key in ("successes", "failures", "warnings", "exceptions", "skipped")
+    )
+
+
 def read_sarif(output: bytes) -> list[Verdict] | None:
     log = _json(output)
     if not isinstance(dig(log, "runs"), list):

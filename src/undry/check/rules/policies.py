@@ -7,7 +7,8 @@ from pathlib import Path
 from undry.check.context import CheckContext
 from undry.check.findings import Rule
 from undry.check.policies.folder import Batch, batches_without_repeats, write_folder, write_stream
-from undry.check.policies.verdicts import Verdict, read_conftest, read_policy_reports, read_sarif
+from undry.check.policies.kyverno import NO_RESOURCE, loading_faults, policy_files
+from undry.check.policies.verdicts import Verdict, has_conftest_tests, read_conftest, read_policy_reports, read_sarif
 from undry.model.problems import InputError
 from undry.sources.process import Result, run
 
@@ -46,10 +47,14 @@ def _conftest(context: CheckContext, policies: list[Path]) -> None:
     verdicts = read_conftest(result.stdout)
     if verdicts is None or (result.code and not verdicts):
         raise _failure(context, "conftest", result)
+    if not has_conftest_tests(result.stdout):
+        hint = "name a rule `deny`, `violation` or `warn`, or start its name with one of those and `_`"
+        raise InputError("the conftest policies have no rule that conftest runs", hint=hint)
     _report(context, CONFTEST, batch, verdicts)
 
 
-def _kyverno(context: CheckContext, policies: list[Path]) -> None:
+def _kyverno(context: CheckContext, paths: list[Path]) -> None:
+    policies = _loadable_policies(context, paths)
     # Its report names resources and not files, so one run must not hold two of a name.
     for batch in batches_without_repeats(context.checked_apps):
         stream = write_stream(batch, context.new_folder())
@@ -57,13 +62,26 @@ def _kyverno(context: CheckContext, policies: list[Path]) -> None:
         verdicts = read_policy_reports(result.stdout)
         if result.code and not verdicts:
             raise _failure(context, "kyverno", result)
-        if b"Invalid Policies:" in result.stdout:
+        if b"Invalid Policies:" in result.stdout or b"Policies Skipped" in result.stdout:
             raise _failure(context, "kyverno", result._replace(stdout=result.stdout.partition(b"apiVersion")[0]))
-        if b"Policies Skipped" in result.stdout:
-            context.notes.add("kyverno skipped policies that need variables; --scanner can pass it a values file")
         if verdicts is None:
             context.notes.add("kyverno gave no report for some apps, as it does when no policy applies")
         _report(context, KYVERNO, batch, verdicts or ())
+
+
+def _loadable_policies(context: CheckContext, paths: list[Path]) -> list[Path]:
+    files = {path: list(policy_files(path)) for path in paths}
+    policies = [file for found in files.values() for file in found]
+    faults = [f"{path} holds no policy" for path, found in files.items() if not found]
+    if not faults:
+        (resource := context.new_folder() / "nothing.yaml").write_text(NO_RESOURCE)
+        result = _run_apart(context, ["kyverno", "apply", *policies, f"--resource={resource}", "-v", "3"])
+        faults = loading_faults((result.stdout + result.stderr).decode(errors="replace"))
+    if faults:
+        listed = context.files.with_original_paths(context.scrub("\n".join(faults[:_LAST_LINES])))
+        hint = "correct them, and keep other files out of their folder. With --scanner, you can give kyverno variables"
+        raise InputError(f"kyverno cannot use the policies:\n{listed}", hint=hint)
+    return policies
 
 
 def _scan(context: CheckContext, command: Sequence[str]) -> None:
