@@ -13,7 +13,7 @@ from undry.model.problems import Code, InputError, MissingInputError
 from undry.sources.auth.github_app import TOKEN_USER, AppTokens
 from undry.sources.auth.stores import Login, docker_login, helm_repositories, repository_secrets, secret_login
 from undry.sources.web.http import Http
-from undry.sources.web.urls import host_of, is_loopback
+from undry.sources.web.urls import api_host_of, host_of, is_loopback
 
 CREDENTIALS_HINT = "pass --repo-creds FILE with an Argo CD repository Secret, or --token HOST=VARIABLE"
 
@@ -27,8 +27,16 @@ def basic_auth(login: Login | None) -> dict[str, str]:
     return {"authorization": "Basic " + base64.b64encode(f"{login.username}:{login.password}".encode()).decode()}
 
 
-def download(http: Http, url: str, what: str, login: Login | None) -> bytes:
-    response = http.get(url, auth=basic_auth(login), tls=login.tls if login else None)
+def token_login(url: str, token: str) -> Login:
+    """`token` may be `USER:PASSWORD`. Of the hosts that take a bare token, only Bitbucket minds the user's name."""
+    username, colon, password = token.partition(":")
+    if colon:
+        return Login(username=username, password=password)
+    return Login(username="x-token-auth" if host_of(url) == "bitbucket.org" else "oauth2", password=token)
+
+
+def download(http: Http, url: str, what: str, login: Login | None, *, is_archive: bool = False) -> bytes:
+    response = http.get(url, auth=basic_auth(login), tls=login.tls if login else None, is_archive=is_archive)
     return response.require(what, hint=CREDENTIALS_HINT, code=Code.MISSING_CREDENTIALS).body
 
 
@@ -44,6 +52,11 @@ class Credentials:
     def token_for(self, url: str) -> str | None:
         """The API token for the host of `url`: from `--token HOST=VARIABLE`, else a well-known variable."""
         return self._named_token(url) or self._well_known_token(url)
+
+    def api_token_for(self, url: str) -> str | None:
+        """The same, but for GitLab's job token, which is for cloning: most of the API refuses it."""
+        named = self._named_token(url)
+        return named if named and not named.startswith("gitlab-ci-token:") else self._well_known_token(url)
 
     def for_git(self, url: str) -> Login | None:
         """None leaves it to git's own helpers and SSH."""
@@ -87,30 +100,29 @@ class Credentials:
 
     def _token_login(self, url: str) -> Login | None:
         token = self._named_token(url) if url.startswith(("https://", "http://")) else None
-        if not token:
-            return None
-        username, colon, password = token.partition(":")
-        return Login(username=username, password=password) if colon else Login(username="oauth2", password=token)
+        return token_login(url, token) if token else None
 
     def _named_token(self, url: str) -> str | None:
+        named = []
         for entry in self._tokens:
             host, _, variable = entry.partition("=")
             if not host or not variable.isidentifier():
                 # The entry is not quoted, because the likely mistake is to give the token itself.
                 raise InputError("--token takes HOST=VARIABLE", hint="name the environment variable with the token")
-            if host_of(host) == host_of(url) and _may_carry_secret(url, host):
-                if not os.environ.get(variable):
-                    raise MissingInputError(f"the variable that --token names for {host_of(host)} is not set")
-                return os.environ[variable].strip()
-        return None
+            named += [(host_of(host), variable)] if _serves(host, url) else []
+        if not named:
+            return None
+        # A token for the very host beats one for its site.
+        host, variable = min(named, key=lambda entry: entry[0] != host_of(url))
+        if not os.environ.get(variable):
+            raise MissingInputError(f"the variable that --token names for {host} is not set")
+        return os.environ[variable].strip()
 
     def _well_known_token(self, url: str) -> str | None:
         for variables, server_variables, default_hosts in _well_known_tokens():
             token = next(filter(None, map(os.environ.get, variables)), None)
             hosts = [*filter(None, map(os.environ.get, server_variables))] or list(default_hosts)
-            if "github.com" in map(host_of, hosts):
-                hosts.append("api.github.com")
-            if token and any(host_of(host) == host_of(url) and _may_carry_secret(url, host) for host in hosts):
+            if token and any(_serves(host, url) for host in hosts):
                 return token.strip()
         return None
 
@@ -127,7 +139,15 @@ def _well_known_tokens() -> list[tuple[tuple[str, ...], tuple[str, ...], tuple[s
         (("GITEA_TOKEN",), gitea, ()),
         (("GH_TOKEN", "GITHUB_TOKEN"), actions, ("github.com",)),
         (("GITLAB_TOKEN",), ("CI_SERVER_URL", "CI_API_V4_URL"), ("gitlab.com",)),
+        (("BITBUCKET_TOKEN",), ("BITBUCKET_SERVER_URL",), ("bitbucket.org",)),
+        (("AZURE_DEVOPS_EXT_PAT", "SYSTEM_ACCESSTOKEN"), ("SYSTEM_COLLECTIONURI",), ("dev.azure.com",)),
     ]
+
+
+def _serves(configured: str, url: str) -> bool:
+    """Whether a token for the host `configured` may be sent to `url`."""
+    host = host_of(configured)
+    return host_of(url) in (host, api_host_of(host)) and _may_carry_secret(url, configured)
 
 
 def _may_carry_secret(url: str, configured: str) -> bool:

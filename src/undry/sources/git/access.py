@@ -7,7 +7,7 @@ import sys
 from urllib.parse import unquote, urlsplit
 
 from undry.model.problems import InputError
-from undry.sources.auth.credentials import Credentials
+from undry.sources.auth.credentials import Credentials, token_login
 from undry.sources.auth.stores import Login
 from undry.sources.git.urls import without_password
 from undry.sources.web.urls import host_of
@@ -69,7 +69,7 @@ def _http_access(
         # An empty entry sets the caller's helpers aside, so that they neither answer first nor store the password.
         config.append((f"credential.{origin}.helper", ""))
     elif not login and (token := credentials.token_for(url)):
-        login = Login(username="oauth2", password=token)
+        login = token_login(url, token)
     if not login:
         return
     if login.username or login.password:

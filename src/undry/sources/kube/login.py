@@ -20,6 +20,7 @@ from undry.model.problems import InputError, MissingInputError, UndryError
 from undry.sources.kube.connection import Connection
 from undry.sources.kube.errors import ForbiddenError
 from undry.sources.process import run
+from undry.sources.web.http import accept_private_authority
 from undry.version import VERSION
 
 if TYPE_CHECKING:
@@ -75,9 +76,12 @@ def log_in(connection: Connection, timeout: float) -> Login:
     try:
         account = msgspec.convert(user, models.User)
         cluster = msgspec.convert(dict(connection.cluster), models.Cluster)
+        tls = client_adapter.verify_cluster(cluster, account, Path)
+        if cluster.certificate_auth or cluster.certificate_auth_data:
+            accept_private_authority(tls)
         http = httpx2.Client(
             base_url=connection.server if "://" in connection.server else f"https://{connection.server}",
-            verify=client_adapter.verify_cluster(cluster, account, Path),
+            verify=tls,
             auth=client_adapter.user_auth(account),
             proxy=connection.cluster.get("proxy-url"),
             headers=[("User-Agent", f"undry/{VERSION}"), *_impersonation(user)],

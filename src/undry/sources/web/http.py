@@ -89,15 +89,18 @@ class Http:
         tls: Tls | None = None,
         limit: int | None = None,
         repeatable: bool | None = None,
+        is_archive: bool = False,
     ) -> Response:
         """Send a request and return the answer, whatever its status. Outages raise TemporaryError.
 
         `auth` holds secret headers. They, `tls` and a request's body go only to the scheme, host and port of
         `url`, wherever it redirects. POST and PATCH are sent once unless `repeatable` says that repeating is safe.
+        An archive keeps its bytes as they were sent: some servers label a `.tgz` with `Content-Encoding: gzip`.
         """
         if self.offline:
             raise MissingInputError(f"{public_url(url)} is needed, but --offline is set", hint="run without --offline")
-        headers = {"user-agent": f"undry/{VERSION}", **{k.lower(): v for k, v in (headers or {}).items()}}
+        own = {"user-agent": f"undry/{VERSION}", "accept-encoding": "identity"}
+        headers = own | {name.lower(): value for name, value in (headers or {}).items()}
         if json is not None:
             content = msgspec.json.encode(json)
             headers.setdefault("content-type", "application/json")
@@ -108,7 +111,7 @@ class Http:
             client = self._client(tls if tls and at_home else Tls())
             repeat = method in _SAFE_TO_REPEAT if repeatable is None else repeatable
             response = retry(
-                partial(_send, client, method, url, sent, content, limit),
+                partial(_send, client, method, url, sent, content, limit, is_archive),
                 NETWORK if repeat else (),
                 on=lambda error: isinstance(error, _Interrupted),
                 wait_after=_wait_after,
@@ -144,17 +147,28 @@ class Http:
             return self._clients[tls]
 
 
+def accept_private_authority(context: "ssl.SSLContext") -> None:
+    """Since Python 3.13 a certificate must have key identifiers. Go asks for none, and older clusters lack them."""
+    import ssl
+
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+
+
 def _ssl_context(tls: Tls) -> "ssl.SSLContext | bool":
     import ssl
 
-    if tls == Tls():
+    file = tls.ca_file or os.environ.get("SSL_CERT_FILE") or None
+    folder = None if file else os.environ.get("SSL_CERT_DIR") or None
+    if tls == Tls() and not (file or folder):
         return True
     try:
-        context = ssl.create_default_context(cafile=tls.ca_file or os.environ.get("SSL_CERT_FILE") or None)
+        context = ssl.create_default_context(cafile=file, capath=folder)
         if tls.cert_file:
             context.load_cert_chain(tls.cert_file, tls.key_file or None, password="")
     except OSError as error:
-        raise InputError(f"cannot load the TLS files {tls.ca_file or tls.cert_file}: {error}") from error
+        raise InputError(f"cannot load the TLS files {file or tls.cert_file}: {error}") from error
+    if file or folder:
+        accept_private_authority(context)
     if tls.insecure:
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
     return context
@@ -171,7 +185,13 @@ class _Interrupted(TemporaryError):
 
 
 def _send(
-    client: "httpx2.Client", method: str, url: str, headers: Mapping[str, str], content: bytes | None, limit: int
+    client: "httpx2.Client",
+    method: str,
+    url: str,
+    headers: Mapping[str, str],
+    content: bytes | None,
+    limit: int,
+    is_archive: bool,
 ) -> Response:
     import httpx2
 
@@ -183,7 +203,7 @@ def _send(
         request = httpx2.Request(method, url, headers=headers, content=content, extensions=timeout)
         response = client.send(request, stream=True)
         try:
-            for chunk in response.iter_bytes():
+            for chunk in response.iter_raw() if is_archive else response.iter_bytes():
                 body += chunk
                 if len(body) > limit:
                     raise LimitError(f"the size of {public_url(url)}", "archive_bytes", limit)

@@ -30,6 +30,11 @@ def host_of(url: str) -> str:
     return host if port == _DEFAULT_PORTS.get(scheme, 0) else f"{host}:{port}"
 
 
+def api_host_of(host: str) -> str:
+    """The services that serve their API from a host of its own. A token for the site is one for that host too."""
+    return f"api.{host}" if re.fullmatch(r"github\.com|bitbucket\.org|[\w-]+\.ghe\.com", host) else host
+
+
 def is_loopback(url: str) -> bool:
     host = origin_of(url if "://" in url else f"https://{url}")[1]
     return host in ("localhost", "::1") or re.fullmatch(r"127(\.\d{1,3}){3}", host) is not None
