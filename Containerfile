@@ -10,8 +10,8 @@ ARG KUSTOMIZE=5.8.1
 COPY pyproject.toml README.md LICENSE $SOURCE/
 COPY src $SOURCE/src
 RUN python3 -m venv "$PREFIX" && "$PREFIX/bin/pip" install --quiet "$SOURCE[kube]"
-RUN "$PREFIX/bin/python" -m undry.sources.install_tool kubernetes-helm "$HELM" "$PREFIX/helm" "$SOURCE/downloads" \
-    && "$PREFIX/bin/python" -m undry.sources.install_tool kustomize "$KUSTOMIZE" "$PREFIX/kustomize" "$SOURCE/downloads" \
+RUN "$PREFIX/bin/python" -m undry.sources.tools.install_tool kubernetes-helm "$HELM" "$PREFIX/helm" "$SOURCE/downloads" \
+    && "$PREFIX/bin/python" -m undry.sources.tools.install_tool kustomize "$KUSTOMIZE" "$PREFIX/kustomize" "$SOURCE/downloads" \
     && ln -s "$PREFIX/helm/bin/helm" "$PREFIX/kustomize/bin/kustomize" "$PREFIX/bin/"
 
 FROM $BASE
