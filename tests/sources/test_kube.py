@@ -71,7 +71,7 @@ def stand_in(answer, tls=None):
 
 def test_discovery_agrees_with_kubectl(lab, client):
     assert client.server_version() == json.loads(lab.kubectl("version", "-ojson"))["serverVersion"]["gitVersion"]
-    assert {"v1", "v1/Pod", "apps/v1", "apps/v1/Deployment", "autoscaling/v1"} <= set(client.api_versions())
+    assert {"v1", "v1/Pod", "apps/v1", "apps/v1/Deployment", "autoscaling/v1"} <= set(client.api_versions().names)
     assert client.resource("autoscaling", "HorizontalPodAutoscaler").api_version == "autoscaling/v2"
 
 
@@ -79,7 +79,7 @@ def test_our_table_of_scopes_agrees_with_the_server(lab, client):
     custom = {
         crd["spec"]["group"] for crd in client.list_objects("apiextensions.k8s.io", "CustomResourceDefinition")[0]
     }
-    kinds = [entry.rsplit("/", 1) for entry in client.api_versions() if entry.rpartition("/")[2][0].isupper()]
+    kinds = [entry.rsplit("/", 1) for entry in client.api_versions().names if entry.rpartition("/")[2][0].isupper()]
     built_in = [
         (group, kind)
         for version, kind in kinds

@@ -4,6 +4,8 @@ import contextlib
 import re
 from typing import Any
 
+from undry.model.lock import PinId
+from undry.model.problems import Problem
 from undry.model.resources.application import Application, Destination
 from undry.render.plan import Capabilities, Request
 from undry.sources.context import InstanceContext
@@ -30,12 +32,21 @@ def _of_cluster(destination: Destination, context: InstanceContext) -> Any:
     if context.services.options.live and (destination.server or destination.name):
         from undry.sources.kube.clusters import NoRouteError
 
-        def fetch() -> Any:
-            return context.services.clusters.live(destination, context).capabilities()
-
         with contextlib.suppress(NoRouteError):
-            return pins.resolve("capabilities", label, fetch)
+            return pins.resolve("capabilities", label, lambda: _ask(destination, context, label))
     return pins.recall("capabilities", label)
+
+
+def _ask(destination: Destination, context: InstanceContext, label: str) -> Any:
+    """An API that is down keeps what the lock knows of it, so that an outage does not unpin it."""
+    version, (names, unavailable) = context.services.clusters.live(destination, context).capabilities()
+    if unavailable:
+        pinned = context.view.pins.lock.get(PinId("capabilities", label), {}).get("apiVersions", ())
+        names = sorted({*names, *(name for name in pinned if "/".join(name.split("/")[:2]) in unavailable)})
+        message = f"warning: cluster {label} did not answer for {', '.join(unavailable)}, which charts will not see"
+        hint = "Argo CD goes on without them too. Once they are back, run `undry lock --live --update capabilities`"
+        context.services.report(Problem(message, hint=hint))
+    return {"kubeVersion": version, "apiVersions": names}
 
 
 def effective(request: Request, block: str, kube_version: str, api_versions: tuple[str, ...]) -> Capabilities:

@@ -29,12 +29,20 @@ class ApiResource(NamedTuple):
     kind: str
     plural: str
     namespaced: bool
+    verbs: tuple[str, ...] = ()
 
     def path(self, namespace: str = "", name: str | None = None) -> str:
         """The path of an object, or without `name` of the collection."""
         scope = f"/namespaces/{_segment(namespace)}" if self.namespaced and namespace else ""
         leaf = "" if name is None else f"/{_segment(name)}"
         return f"{_base_path(self.api_version)}{scope}/{self.plural}{leaf}"
+
+
+class ServedApis(NamedTuple):
+    names: list[str]
+    """Every `group/version` and `group/version/Kind`, sorted."""
+    unavailable: list[str]
+    """Each `group/version` that the cluster lists but could not describe."""
 
 
 class KubeClient:
@@ -72,14 +80,22 @@ class KubeClient:
             groups[group["name"]] = list(dict.fromkeys(version["groupVersion"] for version in versions))
         return groups
 
-    def api_versions(self) -> list[str]:
-        """Every `group/version` and `group/version/Kind`, sorted, as Argo CD hands them to Helm."""
-        found = set()
-        for versions in self.group_versions().values():
+    def api_versions(self) -> ServedApis:
+        """As Argo CD hands them to Helm (GetAPIResources in gitops-engine/pkg/utils/kube/ctl.go)."""
+        found, unavailable = set(), []
+        for group, versions in self.group_versions().items():
             for version in versions:
-                for kind in self._discover(version):
-                    found |= {version, f"{version}/{kind}"}
-        return sorted(found)
+                try:
+                    resources = self._discover(version).values()
+                except UndryError:
+                    # An aggregated API, such as the metrics server, can be down while the cluster is well.
+                    if not group:
+                        raise
+                    unavailable.append(version)
+                    continue
+                watched = (it for it in resources if {"list", "watch"} <= set(it.verbs))
+                found |= {name for it in watched for name in (version, f"{version}/{it.kind}")}
+        return ServedApis(sorted(found), unavailable)
 
     def resource(self, group: str, kind: str, version: str = "") -> ApiResource:
         """How a kind is served, by default in its preferred version. Raises NotFoundError if it is not."""
@@ -234,7 +250,9 @@ class KubeClient:
             is_served = api_version in self.group_versions().get(api_version.rpartition("/")[0], ())
             listed = (self.request("GET", path).get("resources") or ()) if is_served else ()
         self._resources[api_version] = {
-            item["kind"]: ApiResource(api_version, item["kind"], item["name"], item["namespaced"])
+            item["kind"]: ApiResource(
+                api_version, item["kind"], item["name"], item["namespaced"], tuple(item.get("verbs") or ())
+            )
             for item in listed
             if "/" not in item["name"]
         }

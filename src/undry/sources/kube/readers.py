@@ -9,7 +9,7 @@ from undry.model.limits import LimitError
 from undry.model.objects import Object, ResourceId, dig, identify, text_at
 from undry.model.problems import InputError, Origin
 from undry.model.resources.kinds import defined_kind
-from undry.sources.kube.client import KubeClient
+from undry.sources.kube.client import KubeClient, ServedApis
 from undry.sources.kube.errors import NotFoundError, UnreachableError
 from undry.sources.memo import Memo
 from undry.sources.workspace import Workspace
@@ -46,8 +46,8 @@ class LiveReader:
             raise InputError(f"{kind} is {scope} on this cluster", hint="remove its pin, and run `undry lock --live`")
         return self._objects.get(resource, lambda: self.client.get(group, kind, name, namespace))
 
-    def capabilities(self) -> Object:
-        return {"kubeVersion": self._server_version(), "apiVersions": self.client.api_versions()}
+    def capabilities(self) -> tuple[str, ServedApis]:
+        return self._server_version(), self.client.api_versions()
 
     def _server_version(self) -> str:
         return self._version.get("", self.client.server_version)
