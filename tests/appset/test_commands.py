@@ -6,10 +6,10 @@ import pytest
 
 from tests.appset import services
 from tests.appset.cases import URL, application_set, cluster_resources
-from tests.appset.services import serve
 from tests.appset.test_outside import plugin_config
 from tests.appset.typed_cases import untyped_set
 from tests.support.documents import application, config_map
+from tests.support.forges.server import serve
 from tests.support.repos import make_repo, write_files
 
 FOLDERS = {"git": {"repoURL": URL, "revision": "HEAD", "directories": [{"path": "apps/*"}]}}
@@ -93,7 +93,7 @@ def test_a_cluster_decision_is_read_from_the_repository(undry, repo):
 
 def test_the_lock_answers_for_a_forge_that_is_gone(undry, repo):
     with serve(services.github) as service:
-        github = {"api": service.url, "owner": "acme", "repo": "shop", "labels": ["preview"]}
+        github = {"api": service.url, "owner": "acme", "repo": "gitops", "labels": ["preview"]}
         write_files(repo.path, {"set.yaml": set_of({"pullRequest": {"github": github}}, "pr-{{number}}")})
         undry("lock", cwd=repo).ok()
     assert names(undry("apps", "--offline", "-o", "json", cwd=repo).ok()) == ["pr-131"]

@@ -7,17 +7,17 @@ import pytest
 
 from tests.appset import services
 from tests.appset.cases import application_set
-from tests.appset.services import SHA, serve
+from tests.support.forges.hosting import SHA, TOKEN
+from tests.support.forges.server import serve
 from tests.support.repos import make_repo
 from tools.lab import wait
-from undry.sources.forge import Gitea
+from undry.sources.forge.gitea import Gitea
 
-TOKEN = "token-of-the-caller"
 WHERE = {
-    "github": {"scmProvider": {"organization": "acme"}, "pullRequest": {"owner": "acme", "repo": "shop"}},
+    "github": {"scmProvider": {"organization": "acme"}, "pullRequest": {"owner": "acme", "repo": "gitops"}},
     "gitlab": {
         "scmProvider": {"group": "acme"},
-        "pullRequest": {"project": "acme/shop", "pullRequestState": "opened"},
+        "pullRequest": {"project": "acme/team/gitops", "pullRequestState": "opened"},
     },
 }
 NAMES = {"scmProvider": "{{ .repository }}-{{ .branchNormalized }}", "pullRequest": "{{ .number }}"}
@@ -187,7 +187,7 @@ def test_the_caller_can_forbid_the_call(forge, options):
 @pytest.mark.slow
 def test_gitea(gitea, run, tmp_path, monkeypatch):
     # So that every listing has several pages.
-    monkeypatch.setattr(Gitea, "page_size", {"limit": 1})
+    monkeypatch.setattr(Gitea, "first_page", {"limit": 1, "page": 1})
     owner = gitea.create_org()
     repo = make_repo(tmp_path / "shop", {"README": "shop"})
     repo.git("checkout", "-b", "Feature/New_UI")

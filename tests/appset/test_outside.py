@@ -6,7 +6,7 @@ import pytest
 
 from tests.appset import services
 from tests.appset.cases import application_set
-from tests.appset.services import serve
+from tests.support.forges.server import serve
 from tests.support.labs import unique
 
 PULLS = "- {number: 7, branch: Fix_It, head_sha: 0123456789abcdef, labels: [a]}\n- {number: 8, branch: other}"

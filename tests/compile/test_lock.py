@@ -19,6 +19,7 @@ from tests.compile.scenes import (
 )
 from tests.support import charts
 from tests.support.documents import application, config_map
+from tests.support.forges.server import serve
 from tests.support.programs import program
 from tests.support.repos import make_repo
 from undry.golang.yaml.reader import load
@@ -194,7 +195,7 @@ def test_a_generators_results_are_pinned(undry, repo):
     template["spec"]["destination"]["namespace"] = "shop"
     appset = list_set("set", [], template)
     appset["spec"]["generators"] = [{"plugin": {"configMapRef": {"name": "p"}}}]
-    with services.serve(services.plugin) as service:
+    with serve(services.plugin) as service:
         repo.write({"set.yaml": appset, "plugin.yaml": config_map("p", baseUrl=service.url, token="$p:token")})
         undry("lock", "--token", f"{service.url}=TOKEN", env={"TOKEN": "plugin-token"}).ok()
     assert "plugin-token" not in (repo / "undry.lock").read_text()

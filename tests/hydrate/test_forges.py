@@ -1,14 +1,14 @@
-"""Credentials, protected branches and pull requests: on a real Gitea, and on mocks of GitHub and GitLab."""
+"""Credentials, protected branches and pull requests, on a real Gitea. tests/sources/forge has the other forges."""
 
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
 import pytest
 
 from tests.hydrate.test_refusals import SECRET
 from tests.hydrate.world import NOTES, content, note_of, plain, statuses
+from tests.support.forges.azure_devops import AzureDevOps
+from tests.support.forges.hosting import TOKEN
+from tests.support.forges.server import serve
 from tests.support.labs import unique
 from tests.support.repos import make_repo
 
@@ -84,69 +84,19 @@ def test_one_pull_request_on_gitea_is_opened_then_updated(undry, gitea, tmp_path
     assert "shop" in request["body"] and "hunter2" not in request["body"]
 
 
-class Forge(BaseHTTPRequestHandler):
-    """The pull request calls of GitHub's and GitLab's REST documentation. It starts with a request from a fork."""
-
-    def answer(self):
-        kind, requests, (path, query) = self.server.kind, self.server.requests, urlsplit(self.path)[2:4]
-        body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
-        base = {"github": "/api/v3/repos/acme/gitops/pulls", "gitlab": "/api/v4/projects/acme%2Fgitops/merge_requests"}
-        if path == {"github": "/api/v3/meta", "gitlab": "/api/v4/version"}[kind]:
-            return self.send(200, {})
-        if not path.startswith(base[kind]):
-            return self.send(404, {"message": "Not Found"})
-        if self.headers.get("authorization") != "Bearer push-token":
-            return self.send(401, {"message": "Bad credentials"})
-        if self.command == "GET":
-            assert dict(parse_qsl(query))["state"] == {"github": "open", "gitlab": "opened"}[kind]
-            return self.send(200, requests)
-        if self.command == "POST" and self.server.denials:
-            return self.send(self.server.denials.pop(), {"message": "It has not taken note of the new branch yet"})
-        if self.command == "POST":
-            requests.append(as_listed(kind, len(requests) + 1, body, project=1))
-            return self.send(201, requests[-1])
-        assert self.command == {"github": "PATCH", "gitlab": "PUT"}[kind]
-        requests[int(path.rpartition("/")[2]) - 1] |= body
-        return self.send(200, {})
-
-    do_GET = do_POST = do_PUT = do_PATCH = answer
-
-    def send(self, status, body):
-        self.send_response(status)
-        self.send_header("content-length", str(len(data := json.dumps(body).encode())))
-        self.end_headers()
-        self.wfile.write(data)
-
-    def log_message(self, *_):
-        pass
-
-
-def as_listed(kind, number, body, project):
-    if kind == "gitlab":
-        return body | {"iid": number, "web_url": f"mr/{number}", "source_project_id": project, "target_project_id": 1}
-    ends = {"head": {"ref": body["head"], "repo": {"id": project}}, "base": {"ref": body["base"], "repo": {"id": 1}}}
-    return body | ends | {"number": number, "html_url": f"pull/{number}"}
-
-
-@pytest.mark.parametrize(("kind", "text"), [("github", "body"), ("gitlab", "description")])
-def test_pull_requests_on_github_and_gitlab(make_world, kind, text):
-    world = make_world(plain("shop", staging="next") | plain("bank", "env/prod"))
-    forks = {"head": "next", "base": "env/dev", "source_branch": "next", "target_branch": "env/dev", "title": "Theirs"}
-    with ThreadingHTTPServer(("127.0.0.1", 0), Forge) as server:
-        server.kind, server.requests = kind, [as_listed(kind, 1, forks, project=2)]
-        server.denials = [404, 422]
-        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
-        try:
-            host = f"127.0.0.1:{server.server_port}"
-            flags = ("--pr", "--forge-url", f"http://{host}", "--push-token", f"{host}=TOKEN")
-            report = world.push(*flags, env={"TOKEN": "expired"}, code=2)
-            assert statuses(report) == {"env/prod": "pushed", "next": "pushed"} and len(server.requests) == 1
-            world.push(*flags, env={"TOKEN": "push-token"})
-            world.server.git("branch", "-f", "env/dev", "next")
-            sha = world.merge(content("shop", "second-value"))
-            world.push(*flags, "--forge", kind, env={"TOKEN": "push-token"})
-        finally:
-            server.shutdown()
-    theirs, ours = server.requests
-    assert theirs["title"] == "Theirs" and ours["title"] == f"Promote {sha[:7]} to env/dev"
-    assert "second-value" in ours[text]
+def test_a_failed_pull_request_is_made_up_for_and_a_long_summary_fits(make_world):
+    """Azure DevOps has the shortest descriptions, and no atomic push."""
+    url = "https://dev.azure.com/acme/Our%20Shop/_git/gitops"
+    world = make_world(plain("shop", url=url, staging="next") | plain("bank", "env/prod", url=url), url=url)
+    world.server.git("config", "receive.advertiseAtomic", "false")
+    with serve(forge := AzureDevOps()) as service:
+        flags = ("--pr", "--forge", "azure-devops", "--forge-url", f"{service.url}/acme")
+        flags += ("--push-token", f"{service.url}=TOKEN")
+        report = world.push(*flags, env={"TOKEN": "expired"}, code=2)
+        assert statuses(report) == {"env/prod": "pushed", "next": "pushed"} and not forge.pulls
+        world.push(*flags, env={"TOKEN": TOKEN})
+        sha = world.merge(content("shop", "".join(f"line {number}\n" for number in range(1000))))
+        world.push(*flags, env={"TOKEN": TOKEN})
+    [ours] = forge.pulls
+    assert (ours.source, ours.target, ours.title) == ("next", "env/dev", f"Promote {sha[:7]} to env/dev")
+    assert "shop" in ours.body and "Shortened" in ours.body

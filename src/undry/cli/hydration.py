@@ -32,10 +32,10 @@ _MARKS = {"added": "+", "modified": "~", "pruned": "-", "orphaned": "?", "failed
 
 
 def pushing_options(command: F) -> F:
-    kinds = click.Choice(["github", "gitlab", "gitea"])
+    kinds = click.Choice(["github", "gitlab", "gitea", "bitbucket", "bitbucket-server", "azure-devops"])
     for add in (
         option("--forge-url", default="", metavar="URL", help="Its address, if the repository's URL does not tell."),
-        option("--forge", type=kinds, help="The kind of server for --pr.  [default: found out]"),
+        option("--forge", type=kinds, help="The kind of server.  [default: found out]"),
         # Not from UNDRY_PR, which names a pull request for `undry diff`.
         click.option("--pr", is_flag=True, help="Open or update a pull request from each staging branch."),
         option("--push-creds", multiple=True, type=FILE, help="Argo CD repository Secrets that may write."),

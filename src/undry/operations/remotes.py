@@ -1,5 +1,7 @@
 """The git servers of the commands for hydrated branches."""
 
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,7 +24,7 @@ class RemoteAccess:
 
 @dataclass(frozen=True)
 class PullRequests:
-    """Asks for a pull request from each staging branch. What is left empty is found out."""
+    """The forge that has the pull requests. What is left empty is found out."""
 
     forge: str = ""
     forge_url: str = ""
@@ -42,6 +44,18 @@ def with_pull_requests(services: Services, servers: Servers, plan: Plan, wanted:
     if not wanted:
         return plan
     from undry.hydrate.publishing.pull_requests import open_pull_requests
-    from undry.sources.forge.promotions import ForgeChoice
+    from undry.sources.forge.finder import ForgeChoice
 
     return open_pull_requests(services, servers, plan, ForgeChoice(wanted.forge, wanted.forge_url))
+
+
+def merged_previews(
+    services: Services, servers: Servers, dry_branch: str, place: PullRequests
+) -> Iterator[tuple[str, list[bytes]]]:
+    """With the credentials for reading. The forge is not called until the first one is asked for."""
+    from undry.sources.forge.finder import ForgeChoice, ForgeFinder
+    from undry.sources.forge.reports import merged_reports
+
+    finder = ForgeFinder(services.http, services.credentials, os.environ)
+    project = finder.project(servers.own_url, ForgeChoice(place.forge, place.forge_url))
+    yield from merged_reports(project, dry_branch or servers.own.listing.default_branch)

@@ -6,12 +6,13 @@ import subprocess
 
 import pytest
 
-from tests.diff.test_comments import TOKEN
+from tests.support.forges.github import GitHub
+from tests.support.forges.hosting import TOKEN, Pull
+from tests.support.forges.server import serve
 from tests.support.labs import unique
 from tests.support.programs import debian_program, program
 from tests.support.repos import URL, make_repo
 from tests.system.adoption.actions import PLACEHOLDER, WORKFLOWS, Runner, read
-from tests.system.adoption.forge import serve_forge
 from tests.system.adoption.setups import BIN, MISSPELT, colour, gitops, installer_settings
 from tools.conda import CHECKOUT
 
@@ -70,15 +71,15 @@ def test_a_forks_pull_request_is_rendered_with_no_token_and_commented_on_by_a_se
     branch, commit = "a&b=$(touch${IFS}ran)", runner.source.sha()
     run = {"id": 1, "conclusion": "success", "head_sha": commit, "head_branch": branch, "pull_requests": []}
     event = {"workflow_run": run | {"head_repository": {"owner": {"login": "fork"}}}}
-    with serve_forge() as forge:
+    pull = Pull(7, branch, is_fork=True, sha="a later push")
+    with serve(GitHub(pull, permissions={TOKEN: COMMENT["permissions"]})) as forge:
         place = {"GITHUB_API_URL": f"{forge.url}/api/v3", "GITHUB_REPOSITORY": "acme/gitops"}
-        forge.requests.append({"number": 7, "head": {"label": f"fork:{branch}", "sha": "a later push"}})
         overtaken = runner.run(COMMENT, event, **place)["comment"]
-        assert (overtaken.failed, forge.comments) == (False, []), overtaken.log
-        forge.requests[0]["head"]["sha"] = commit
+        assert (overtaken.failed, pull.notes) == (False, []), overtaken.log
+        pull.sha = commit
         job = runner.run(COMMENT, event, **place)["comment"]
     assert not job.failed, job.log
-    assert ["+  colour: teal" in comment["body"] for comment in forge.comments] == [True]
+    assert ["+  colour: teal" in note.text for note in pull.notes] == [True]
     assert TOKEN not in job.log and not any(job.workspace.iterdir())
 
 

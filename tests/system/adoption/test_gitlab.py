@@ -10,10 +10,11 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from tests.diff.test_comments import TOKEN, gitlab
+from tests.support.forges.gitlab import GitLab
+from tests.support.forges.hosting import TOKEN, Pull
+from tests.support.forges.server import serve
 from tests.support.labs import unique
 from tests.support.repos import URL, make_repo
-from tests.system.adoption.forge import serve_forge
 from tests.system.adoption.setups import BIN, MISSPELT, colour, gitops, installer_settings, with_undry
 from tools.conda import CHECKOUT
 
@@ -25,6 +26,10 @@ def extended(name):
     job = JOBS[name]
     base = extended(job["extends"]) if "extends" in job else {"variables": {}}
     return base | job | {"variables": base["variables"] | job.get("variables", {})}
+
+
+def server(url):
+    return {"CI_SERVER_URL": url, "CI_API_V4_URL": f"{url}/api/v4", "CI_PROJECT_ID": "42"}
 
 
 class Pipeline:
@@ -75,10 +80,10 @@ def test_a_merge_request_is_previewed_checked_and_commented_on(merge_request, tm
     junit = ElementTree.parse(tmp_path / "undry-check" / JOBS["undry-check"]["artifacts"]["reports"]["junit"])
     assert junit.findall(".//failure")
 
-    with serve_forge() as forge:
-        comment = merge_request.run("undry-comment", **gitlab(forge.url))
+    with serve(GitLab(pull := Pull(7))) as forge:
+        comment = merge_request.run("undry-comment", **server(forge.url), CI_MERGE_REQUEST_IID="7", GITLAB_TOKEN=TOKEN)
     assert comment.returncode == 0 and TOKEN not in comment.stdout, comment.stdout
-    assert ["colour: teal" in note["body"] for note in forge.comments] == [True]
+    assert ["colour: teal" in note.text for note in pull.notes] == [True]
 
 
 @pytest.mark.slow

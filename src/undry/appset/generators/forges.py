@@ -7,7 +7,9 @@ from undry.appset.generators.call import Call, ValuedSettings
 from undry.model.objects import Object
 from undry.model.problems import MissingInputError
 from undry.model.resources.source import Fields
-from undry.sources.forge import FORGES, Forge
+from undry.sources.forge.finder import FORGES
+from undry.sources.forge.interface import Forge
+from undry.sources.forge.repositories import REPOSITORIES
 
 
 class Provider(Fields, frozen=True):
@@ -44,9 +46,9 @@ class ForgeSettings(ValuedSettings, frozen=True):
 def connect(call: Call, others: tuple[str, ...]) -> tuple[Forge, Object]:
     """The client for the generator's provider, and that provider's block."""
     services = call.run.context.services
-    for kind, client in FORGES.items():
+    for kind in REPOSITORIES:
         if (block := call.body.get(kind)) is not None:
-            forge = client(services.http, services.credentials, block.get("api") or "")
+            forge = FORGES[kind](services.http, services.credentials, block.get("api") or "")
             if not forge.has_token:
                 services.require_allowed(forge.api)
             return forge, block
@@ -55,8 +57,8 @@ def connect(call: Call, others: tuple[str, ...]) -> tuple[Forge, Object]:
 
 
 def require_provider(call: Call, others: tuple[str, ...]) -> None:
-    if all(call.body.get(kind) is None for kind in (*FORGES, *others)):
-        raise call.error("no provider is configured", hint=f"add one of {', '.join((*FORGES, *others))}")
+    if all(call.body.get(kind) is None for kind in (*REPOSITORIES, *others)):
+        raise call.error("no provider is configured", hint=f"add one of {', '.join((*REPOSITORIES, *others))}")
 
 
 def matcher(call: Call, pattern: str | None, index: int, key: str) -> Callable[[str], bool]:

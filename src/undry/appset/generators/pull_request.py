@@ -19,7 +19,7 @@ from undry.golang.template import StringList, with_floats
 from undry.golang.template.values import NilStringList
 from undry.model.objects import Object
 from undry.model.resources.source import Fields
-from undry.sources.forge import NotFoundError
+from undry.sources.forge.client import NotFoundError
 from undry.sources.forge.open_requests import PULL_REQUESTS
 
 _OTHER_PROVIDERS = ("bitbucket", "bitbucketServer", "azuredevops")

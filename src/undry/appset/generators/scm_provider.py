@@ -83,7 +83,7 @@ def _fetch(call: Call, settings: ScmSettings, filters: _Filters) -> list[Object]
     forge, block = connect(call, _OTHER_PROVIDERS)
     if lacks_token(forge, block):
         message = "Argo CD lists these repositories with credentials; without any, private ones would be missing"
-        raise MissingInputError(message, hint=forge.token_hint)
+        raise MissingInputError(message, hint=forge.token_hint())
     if not call.run.context.rules.filters_archived_repositories:
         for key in block.keys() & _SINCE_3_5:
             call.run.warn("Argo CD ignores this field before 3.5", (*call.path, forge.kind, key), "set argocdVersion")

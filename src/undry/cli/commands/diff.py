@@ -12,7 +12,6 @@ from undry.cli.command import undry_command
 from undry.cli.console import open_services, show_error, show_warning, with_progress
 from undry.cli.options import action_option, option, output_option
 from undry.diff.formats import FORMATS, format_report
-from undry.diff.formats.markdown import format_markdown
 from undry.diff.outline import Outline
 from undry.diff.report import Report, ReportedProblem, merge_reports, read_report
 from undry.model.options import Options
@@ -97,14 +96,12 @@ def _compare(services: Services, base_name: str | None) -> Report:
 
 
 def _comment(options: Options, report: Report, pr: str, name: str, *, full: bool = False, link: str = "") -> None:
-    from undry.sources.forge.comments import Comment, find_pull_request
+    from undry.operations.comment import CommentRequest, comment
 
-    request = find_pull_request(os.environ, pr)
     # --offline is about where sources come from. This one host is what the caller asked for.
     with open_services(msgspec.structs.replace(options, offline=False, timings=False)) as services:
-        comment = Comment(services.http, services.credentials, request, name)
-        outcome = comment.publish(format_markdown(report, comment.room, full=full, link=link))
-        services.report(Problem(f"comment on pull request {request.number}: {outcome}"))
+        posted = comment(services, CommentRequest(report, pr, name, full, link))
+        services.report(Problem(f"comment on pull request {posted.number}: {posted.outcome}"))
 
 
 def _name_failures(report: Report) -> None:

@@ -1,5 +1,7 @@
 """A pull request from each staging branch to its sync branch, saying what merging it would change."""
 
+import os
+
 from msgspec.structs import replace
 
 from undry.diff.formats.markdown import format_markdown
@@ -11,7 +13,8 @@ from undry.hydrate.plan import BranchPlan, Plan
 from undry.hydrate.planning.guards import parse_manifest
 from undry.hydrate.remote.servers import Servers
 from undry.model.problems import UndryError
-from undry.sources.forge.promotions import ForgeChoice, Promotion
+from undry.sources.forge.finder import ForgeChoice, ForgeFinder
+from undry.sources.forge.promotions import Promotion
 from undry.sources.services import Services
 
 
@@ -40,9 +43,10 @@ def _open(services: Services, servers: Servers, plan: BranchPlan, choice: ForgeC
     changed = [path for path in paths if staged.blob(f"{path}/{MANIFEST}") != live.blob(f"{path}/{MANIFEST}")]
     if not changed or not staged.commit:
         return ""
-    request = Promotion(
-        services.http, servers.write or services.credentials, plan.repo_url, choice, plan.branch, plan.sync_branch
+    project = ForgeFinder(services.http, servers.write or services.credentials, os.environ).project(
+        plan.repo_url, choice
     )
+    request = Promotion(project, plan.branch, plan.sync_branch)
     apps = []
     for path in changed:
         before, after = (parse_manifest(side.read(f"{path}/{MANIFEST}"), services) for side in (live, staged))

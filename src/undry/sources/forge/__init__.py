@@ -1,5 +1,1 @@
-"""The APIs of GitHub, GitLab and Gitea. `client` holds what all uses share; each other module is one use."""
-
-from undry.sources.forge.client import FORGES, Forge, Gitea, GitHub, GitLab, NotFoundError, segment
-
-__all__ = ["FORGES", "Forge", "GitHub", "GitLab", "Gitea", "NotFoundError", "segment"]
+"""The APIs of forges. `interface` says what each kind's module provides, and `finder` picks the kind."""

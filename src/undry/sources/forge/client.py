@@ -1,4 +1,4 @@
-"""One client per kind of forge: its API's address, the caller's token, paging and rate limits."""
+"""What calls to any forge share: the API's address, the caller's token, paging, rate limits and errors."""
 
 import time
 from collections.abc import Iterator, Mapping
@@ -6,8 +6,9 @@ from typing import Any, ClassVar
 from urllib.parse import quote, urlencode
 
 from undry.model.objects import Object
-from undry.model.problems import InputError, MissingInputError, TemporaryError, UndryError
-from undry.sources.auth.credentials import Credentials
+from undry.model.problems import Code, InputError, MissingInputError, TemporaryError, UndryError
+from undry.sources.auth.credentials import Credentials, basic_auth
+from undry.sources.auth.stores import Login
 from undry.sources.retry import RATE_LIMIT, retry
 from undry.sources.web.http import Http, Response
 from undry.sources.web.urls import host_of, public_url
@@ -22,6 +23,10 @@ class UnprocessableError(InputError):
     """HTTP 422: the server understood the request, and refuses its content."""
 
 
+class ConflictError(InputError):
+    """HTTP 409: someone else made or changed the same thing first."""
+
+
 class NotFoundError(InputError):
     """HTTP 404, which a forge also answers for what the token may not see."""
 
@@ -34,44 +39,62 @@ def segment(name: str | int) -> str:
     return text
 
 
-class Forge:
+def segments(path: str) -> str:
+    return "/".join(map(segment, path.split("/")))
+
+
+def number_in(response: Response, header: str) -> int | None:
+    text = response.headers.get(header, "")
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 19 else None
+
+
+class ApiClient:
     """`api` is the server's address or its API's. Paths are relative to the API; build them with `segment`."""
 
     kind: ClassVar[str]
     title: ClassVar[str]
     default_api: ClassVar[str] = ""
     api_path: ClassVar[str]
+    headers: ClassVar[dict[str, str]] = {"accept": "application/json"}
     token_scheme: ClassVar[str] = "Bearer"
-    page_size: ClassVar[Query] = {"per_page": 100}
+    takes_password: ClassVar[bool] = False
+    """Whether a token that is given as `USER:TOKEN` must be sent with its user."""
+    first_page: ClassVar[Query] = {"per_page": 100, "page": 1}
+    items_key: ClassVar[str] = ""
+    """Where a page has its items, unless it is a plain list."""
 
     def __init__(self, http: Http, credentials: Credentials, api: str = "") -> None:
         address = (api or self.default_api).rstrip("/")
         if not address.startswith(("https://", "http://")):
             problem = f"{public_url(address)!r} is not the address of a {self.title} server"
             raise InputError(problem, hint="give its http(s) URL")
-        self.api = address if self._is_api(address) else address + self.api_path
-        self._http = http
-        self._token = credentials.token_for(self.api)
+        self.api, self._http = self._api_at(address), http
+        user, colon, token = (credentials.api_token_for(self.api) or "").partition(":")
+        self._user, self._token = (user, token) if colon else ("", user)
 
     @property
     def has_token(self) -> bool:
         return bool(self._token)
 
-    @property
-    def token_hint(self) -> str:
-        return f"put a {self.title} token in a variable, and name it with --token {host_of(self.api)}=VARIABLE"
+    def token_hint(self, option: str = "--token") -> str:
+        return f"put a {self.title} token in a variable, and name it with {option} {host_of(self.api)}=VARIABLE"
+
+    def require_token(self, action: str, option: str = "--token") -> None:
+        if not self._token:
+            hint = self.token_hint(option)
+            raise MissingInputError(f"{action} needs a token", hint=hint, code=Code.MISSING_CREDENTIALS)
 
     def request(self, method: str, path: str, *, query: Query | None = None, json: Any = None) -> Response:
         """The answer, whatever its status. A short rate limit is waited out; a long one is a TemporaryError."""
         url = f"{self.api}/{path.lstrip('/')}" + (f"?{urlencode(query)}" if query else "")
-        auth = {"authorization": f"{self.token_scheme} {self._token}"} if self._token else {}
+        auth = self._authorization() if self._token else {}
         response = retry(
-            lambda: self._http.request(method, url, headers={"accept": "application/json"}, auth=auth, json=json),
+            lambda: self._http.request(method, url, headers=self.headers, auth=auth, json=json),
             RATE_LIMIT,
             wait_after=_short_wait,
         )
         if (wait := _rate_limit_wait(response)) is not None:
-            hint = f"try again in {wait} s" + ("" if self._token else f", or {self.token_hint}")
+            hint = f"try again in {wait} s" + ("" if self._token else f", or {self.token_hint()}")
             raise TemporaryError(f"the rate limit of {host_of(self.api)} is used up", hint=hint)
         return response
 
@@ -83,17 +106,21 @@ class Forge:
     def get(self, path: str, query: Query | None = None) -> Any:
         return self.call("GET", path, query=query)
 
-    def pages(self, path: str, query: Query | None = None) -> Iterator[Object]:
+    def pages(self, path: str, query: Query | None = None, *, key: str = "") -> Iterator[Object]:
         """Every item of a listing."""
+        key, position, seen = key or self.items_key, self.first_page, 0
         for page in range(1, _MAX_PAGES + 1):
-            # Counting pages ourselves keeps the token away from whatever address a Link header names.
-            response = self.require(self.request("GET", path, query={**(query or {}), **self.page_size, "page": page}))
-            items = response.json() or []
+            response = self.require(self.request("GET", path, query={**(query or {}), **self.first_page, **position}))
+            body = response.json()
+            items = body.get(key) if key and isinstance(body, dict) else body or []
             if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-                raise InputError(f"{public_url(response.url)} did not answer with a list", hint=self._wrong_server)
+                hint = f"check that {public_url(self.api)} is a {self.title} API"
+                raise InputError(f"{public_url(response.url)} did not answer with a list", hint=hint)
             yield from items
-            if not items or not self._has_more(response, page, len(items)):
+            seen += len(items)
+            if not items or not (following := self._next_page(response, body, page, seen)):
                 return
+            position = following
         raise InputError(f"{public_url(self.api)}/{path} has more than {_MAX_PAGES} pages", hint="ask for less")
 
     def require(self, response: Response) -> Response:
@@ -101,69 +128,50 @@ class Forge:
             return response
         raise self._failure(response)
 
-    @property
-    def _wrong_server(self) -> str:
-        return f"check that {public_url(self.api)} is a {self.title} API"
+    def _api_at(self, address: str) -> str:
+        return address if address.endswith(self.api_path) else address + self.api_path
 
-    def _is_api(self, address: str) -> bool:
-        return address.endswith(self.api_path)
+    def _authorization(self) -> dict[str, str]:
+        if self._user and self.takes_password:
+            return basic_auth(Login(username=self._user, password=self._token))
+        return {"authorization": f"{self.token_scheme} {self._token}"}
 
-    def _has_more(self, response: Response, page: int, count: int) -> bool:
-        return 'rel="next"' in response.headers.get("link", "") or bool(response.headers.get("x-next-page"))
+    def _next_page(self, response: Response, body: Any, page: int, seen: int) -> Query | None:
+        # Counting pages ourselves keeps the token away from whatever address a Link header names.
+        has_more = 'rel="next"' in response.headers.get("link", "") or response.headers.get("x-next-page")
+        return {"page": page + 1} if has_more else None
+
+    def _access_hint(self, reason: str) -> str:
+        return "check that the token is valid and may do this" if self._token else self.token_hint()
 
     def _failure(self, response: Response) -> UndryError:
-        message = f"{public_url(response.url)} answered HTTP {response.status}{self._reason(response)}"
-        access = "check that the token is valid and may do this" if self._token else self.token_hint
+        reason = self._reason(response)
+        message = f"{public_url(response.url)} answered HTTP {response.status}" + (f": {reason!r}" if reason else "")
         if response.status == 404:
-            return NotFoundError(message, hint=f"check the name; if it is private, {access}")
+            return NotFoundError(message, hint=f"check the name; if it is private, {self._access_hint(reason)}")
         if response.status in (401, 403):
-            return MissingInputError(message, hint=access)
-        if response.status == 422:
-            return UnprocessableError(message)
-        return TemporaryError(message) if response.status >= 500 or response.status == 408 else InputError(message)
+            return MissingInputError(message, hint=self._access_hint(reason))
+        if response.status >= 500 or response.status == 408:
+            return TemporaryError(message)
+        return {409: ConflictError, 422: UnprocessableError}.get(response.status, InputError)(message)
 
     def _reason(self, response: Response) -> str:
         try:
-            body = response.json()
+            reason = "; ".join(_messages(response.json()))
         except TemporaryError:
             return ""
-        parts = [body.get(key) for key in ("message", "error", "errors")] if isinstance(body, dict) else []
-        reason = "; ".join(str(part) for part in parts if part)
-        if self._token:
-            reason = reason.replace(self._token, "***")
-        return f": {reason[:300]!r}" if reason else ""
+        return (reason.replace(self._token, "***") if self._token else reason)[:300]
 
 
-class GitHub(Forge):
-    kind, title = "github", "GitHub"
-    default_api, api_path = "https://api.github.com", "/api/v3"
-
-    def __init__(self, http: Http, credentials: Credentials, api: str = "") -> None:
-        super().__init__(http, credentials, "" if api.rstrip("/") == "https://github.com" else api)
-
-    def _is_api(self, address: str) -> bool:
-        # go-github's WithEnterpriseURLs.
-        host = host_of(address)
-        return super()._is_api(address) or host.startswith("api.") or ".api." in host
-
-
-class GitLab(Forge):
-    kind, title = "gitlab", "GitLab"
-    default_api, api_path = "https://gitlab.com", "/api/v4"
-
-
-class Gitea(Forge):
-    kind, title = "gitea", "Gitea"
-    api_path, token_scheme = "/api/v1", "token"
-    page_size: ClassVar[Query] = {"limit": 50}
-
-    def _has_more(self, response: Response, page: int, count: int) -> bool:
-        # Some listings have a total but no Link header, and the server may cap the size of a page.
-        total = _number(response, "x-total-count")
-        return super()._has_more(response, page, count) or (total is not None and page * count < total)
-
-
-FORGES: dict[str, type[Forge]] = {forge.kind: forge for forge in (GitHub, GitLab, Gitea)}
+def _messages(body: Any, depth: int = 0) -> Iterator[str]:
+    """Each forge nests its explanation in its own way, under these few keys."""
+    if isinstance(body, list) and depth < 4:
+        yield from (text for item in body for text in _messages(item, depth + 1))
+    elif isinstance(body, dict) and depth < 4:
+        parts = [body[key] for key in ("message", "error", "errors") if body.get(key)]
+        yield from _messages(parts, depth) if parts or not depth else [str(body)]
+    elif body:
+        yield str(body)
 
 
 def _short_wait(response: Response, pause: float) -> float | None:
@@ -175,15 +183,10 @@ def _rate_limit_wait(response: Response) -> int | None:
     """The seconds that a rate-limited request should wait, or None if it was not limited."""
     if response.status not in (403, 429):
         return None
-    if (asked := _number(response, "retry-after")) is not None:
+    if (asked := number_in(response, "retry-after")) is not None:
         return asked
     for prefix in ("x-ratelimit", "ratelimit"):
-        if _number(response, f"{prefix}-remaining") == 0 and (reset := _number(response, f"{prefix}-reset")):
+        if number_in(response, f"{prefix}-remaining") == 0 and (reset := number_in(response, f"{prefix}-reset")):
             return max(reset - int(time.time()), 1)
     # GitHub asks for over a minute's pause where it names none.
     return _LONGEST_WAIT_SECONDS + 1 if response.status == 429 or b"rate limit" in response.body else None
-
-
-def _number(response: Response, header: str) -> int | None:
-    text = response.headers.get(header, "")
-    return int(text) if text.isascii() and text.isdigit() and len(text) < 19 else None

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from undry.model.objects import Object, text_at
-from undry.sources.forge.client import Forge, segment
+from undry.sources.forge.client import segment
+from undry.sources.forge.interface import Forge
 
 
 def _github_or_gitea(forge: Forge, settings: Object) -> Iterator[Object]:

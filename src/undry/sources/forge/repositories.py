@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import ClassVar, NamedTuple
 
 from undry.model.objects import Object, text_at
-from undry.sources.forge.client import Forge, NotFoundError, segment
+from undry.sources.forge.client import NotFoundError, segment
+from undry.sources.forge.interface import Forge
 
 
 class Repository(NamedTuple):
