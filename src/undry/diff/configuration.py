@@ -6,11 +6,13 @@ from undry.diff.compare import describe
 from undry.diff.masking.masker import DiffMasker, Side
 from undry.diff.pairing import Pair, pair_objects
 from undry.diff.report import ResourceChange, Risk
+from undry.diff.risks.decisions import new_secret_decisions
 from undry.diff.risks.rules import edited_rules
 from undry.fleet.coverage import Coverage
 from undry.fleet.fleet import Fleet
 from undry.golang.yaml.reader import YamlError, load
 from undry.model.config.file import CONFIG_FILE
+from undry.model.config.hydrate import HydrateConfig
 from undry.model.objects import OUR_GROUP, Object, ResourceId, dig, group_kind, identify, same_data
 from undry.model.problems import UndryError
 from undry.sources.tree import clean
@@ -25,6 +27,7 @@ def compare_configuration(base: Fleet, head: Fleet) -> tuple[list[Risk], list[Re
     risks, pairs = list(_edited_policies(base, head)), list(_unmanaged_resources(base, head))
     risks += [risk for pair in pairs for risk in edited_rules(pair)]
     risks += _edited_settings_files(base, head)
+    risks += new_secret_decisions(_hydration(base), _hydration(head))
     old, new = _config(base), _config(head)
     if keys := sorted(key for key in old.keys() | new.keys() if not same_data(old.get(key), new.get(key))):
         message = f"the rules that judge a change are edited: {', '.join(keys)}"
@@ -44,6 +47,13 @@ def _config(fleet: Fleet) -> Object:
     except (YamlError, UndryError):
         return {}
     return data if isinstance(data, dict) else {}
+
+
+def _hydration(fleet: Fleet) -> HydrateConfig:
+    try:
+        return fleet.view.config.hydrate
+    except UndryError:
+        return HydrateConfig()
 
 
 def _edited_policies(base: Fleet, head: Fleet) -> Iterator[Risk]:

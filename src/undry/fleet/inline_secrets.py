@@ -1,5 +1,7 @@
 """The inline values of an app that are secret. Only a render tells which of them end up in a Secret."""
 
+from collections.abc import Callable
+
 from undry.fleet.app import App
 from undry.fleet.fleet import Fleet
 from undry.model.objects import Object
@@ -15,8 +17,11 @@ from undry.model.secrets.inline import (
 )
 
 
-def secret_inline_values(fleet: Fleet, app: App) -> set[str]:
-    """Those in its own Secrets or its descendants'. If it fails, those that are named like a password."""
+def secret_inline_values(fleet: Fleet, app: App, is_decided: Callable[[App, Object], bool] = lambda *_: False) -> set[str]:
+    """Those in its own Secrets or its descendants'. If it fails, those that are named like a password.
+
+    `is_decided` tells the Secrets that are known to hold only configuration.
+    """
     values = [value for _, value in inline_values(app.document)]
     if not values:
         return set()
@@ -24,8 +29,9 @@ def secret_inline_values(fleet: Fleet, app: App) -> set[str]:
     if output.problem:
         return set(passwords_in(app.document))
     children = (it for it in fleet.apps if it.parent == app.id) if app.walked else ()
-    below = {value for child in children for value in secret_inline_values(fleet, child)}
-    return {*values_in_secrets(app.document, output.objects, guess=False), *values_that_feed(values, below)}
+    below = {value for child in children for value in secret_inline_values(fleet, child, is_decided)}
+    objects = [obj for obj in output.objects if not is_decided(app, obj)]
+    return {*values_in_secrets(app.document, objects, guess=False), *values_that_feed(values, below)}
 
 
 def inline_masker(fleet: Fleet, app: App) -> Masker:

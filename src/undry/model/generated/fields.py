@@ -2,7 +2,7 @@
 
 import copy
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -121,5 +121,3 @@ def sorted_form(value: Any) -> Any:
     return sorted(value, key=lambda item: json.dumps(item, sort_keys=True)) if isinstance(value, list) else value
 
 
-def listed(fields: Sequence[object], most: int = 8) -> str:
-    return ", ".join(map(str, fields[:most])) + (f" and {len(fields) - most} more" if len(fields) > most else "")

@@ -25,8 +25,8 @@ _SHORTEST = 4
 _NESTING = 3
 
 
-def redacted(error: UndryError, invocation: Any, inputs: Iterable[Closure]) -> UndryError:
-    masker, words = Masker(), error.problem.message
+def credentials_among(invocation: Any, inputs: Iterable[Closure]) -> list[str]:
+    """The values in a render's inputs that are in a Secret or are named like a credential."""
     values = list(_secrets(msgspec.to_builtins(invocation), 0))
     for closure in inputs:
         for path, entry in closure.files():
@@ -34,7 +34,12 @@ def redacted(error: UndryError, invocation: Any, inputs: Iterable[Closure]) -> U
                 documents = documents_in(entry.read()) if "/templates/" not in f"/{path}" else []
                 values += _secrets(documents, 0)
                 values += (text for document in documents for text in _generated(document, path, closure))
-    masker.add([value for value in values if len(value) >= _SHORTEST])
+    return values
+
+
+def redacted(error: UndryError, invocation: Any, inputs: Iterable[Closure]) -> UndryError:
+    masker, words = Masker(), error.problem.message
+    masker.add([value for value in credentials_among(invocation, inputs) if len(value) >= _SHORTEST])
     # Kustomize folds long lines when it quotes YAML, which would split a value.
     words = re.sub(r"(?s)(SecretGenerator with config: )`.*`", r"\1(not shown)", words)
     words = _QUOTED_BY_PARSERS.sub(r"\1(not shown)", words)
