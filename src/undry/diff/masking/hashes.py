@@ -1,6 +1,7 @@
 """What a report says about an app's whole output: hashes that are safe to publish, and a seal for the rest."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from undry.diff.digest import digest_of, digest_of_masked, masked_values
@@ -19,6 +20,7 @@ class Hashes(NamedTuple):
 
 def hashes_of(app: str, old: Side | None, new: Side | None, cover: Callable[[Object], Object], base: Tree) -> Hashes:
     """`cover` masks all that the comparison knows to be secret, which is more than the objects alone would tell."""
+    old, new = (replace(it, objects=it.outline) if it and it.outline else it for it in (old, new))
     masked = [None if it is None or it.objects is None else list(map(cover, it.objects)) for it in (old, new)]
     before, after = (None if objects is None else digest_of_masked(objects).public for objects in masked)
     if any(side and side.objects is None for side in (old, new)):

@@ -1,6 +1,6 @@
 """What must stay hidden in the comparison of one app."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from undry.model.objects import Object, ResourceId, identify
 from undry.model.secrets import Masker, holds_secret_values
@@ -27,6 +27,10 @@ class Side:
     again: list[Object] | None = None
     from_outside: Masker | None = None
     """Knows the values that came from a cluster or a secret store, if there are any."""
+    omitted: list[Object] = field(default_factory=list)
+    """The Secrets that are left off the branch. They are not compared, but their values are still secret."""
+    outline: list[Object] | None = None
+    """What is hashed in place of `objects`, if those have generated values."""
 
 
 class DiffMasker:
@@ -46,7 +50,7 @@ class DiffMasker:
         for side, other in ((old, new), (new, old)):
             if side is None:
                 continue
-            objects, application = side.objects or [], side.application or {}
+            objects, application = (side.objects or []) + side.omitted, side.application or {}
             entries, in_secrets = set(inline_values(application)), values_in_secrets(application, objects)
             passwords = passwords_in(application)
             self._own_values.update(value for _, value in entries)
