@@ -24,7 +24,7 @@ from undry.model.objects import Object, ResourceId, is_secret
 from undry.model.problems import Problem
 from undry.model.secrets import masker_for, scalar_texts
 from undry.model.secrets.names import names_a_credential
-from undry.model.text import listed
+from undry.hydrate.planning.guards import listed
 
 _EXPIRY_NOTICE = timedelta(days=30)
 

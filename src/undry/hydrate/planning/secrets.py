@@ -17,7 +17,7 @@ from undry.model.secrets.carriers import PAYLOAD_FIELDS, public_text, secret_ent
 from undry.model.secrets.inline import holds_inline_values, inline_values, passwords_in
 from undry.model.secrets.names import may_be_credential
 from undry.model.secrets.urls import url_credentials
-from undry.model.text import listed
+from undry.hydrate.planning.guards import listed
 from undry.render.helm.existing_secrets import existing_secret_values
 
 _SHORTEST_COPY = 4
