@@ -14,7 +14,9 @@ from undry.model.generated.keeping import keep
 from undry.model.objects import Object
 
 
-def with_kept_values(engine: Engine, pair: AppPair, old: Side | None, new: Side | None) -> tuple[Side | None, Side | None, list[Risk]]:
+def with_kept_values(
+    engine: Engine, pair: AppPair, old: Side | None, new: Side | None
+) -> tuple[Side | None, Side | None, list[Risk]]:
     """The base's render stands in for the branch. Neither side may have failed."""
     if old and pair.old and (earlier := _generated(engine, pair.old, old)):
         old = replace(old, outline=earlier[0].outline())

@@ -17,7 +17,9 @@ from undry.model.secrets.inline import (
 )
 
 
-def secret_inline_values(fleet: Fleet, app: App, is_decided: Callable[[App, Object], bool] = lambda *_: False) -> set[str]:
+def secret_inline_values(
+    fleet: Fleet, app: App, is_decided: Callable[[App, Object], bool] = lambda *_: False
+) -> set[str]:
     """Those in its own Secrets or its descendants'. If it fails, those that are named like a password.
 
     `is_decided` tells the Secrets that are known to hold only configuration.

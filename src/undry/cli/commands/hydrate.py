@@ -39,7 +39,15 @@ class _Command(Command):
 @option("--keep-going", is_flag=True, help="Hydrate a branch's healthy apps though others fail.")
 @option("--allow-secrets", is_flag=True, help="Commit Secrets with their data in plain text.")
 @option("--allow-empty", is_flag=True, help="Let an app that had objects have none.")
-@option("--allow-varying", multiple=True, metavar="GLOB", help="Apps whose output may differ between renders.")
+@option(
+    "--allow-varying",
+    multiple=True,
+    metavar="GLOB",
+    help="Apps whose generated values may be replaced if they cannot be kept.",
+)
+@click.option(
+    "--rotate", multiple=True, metavar="APP[:NAME]", help="Replace the generated values of an app, or of one object."
+)
 @hydration.pushing_options
 def command(
     options: Options,
@@ -55,6 +63,7 @@ def command(
     allow_secrets: bool,
     allow_empty: bool,
     allow_varying: tuple[str, ...],
+    rotate: tuple[str, ...],
     push_token: tuple[str, ...],
     push_creds: tuple[Path, ...],
     pr: bool,
@@ -80,6 +89,7 @@ def command(
             allow_secrets=allow_secrets,
             allow_empty=allow_empty,
             allow_varying=allow_varying,
+            rotate=rotate,
             keep_going=keep_going,
             prune=prune,
             reviews=Reviews.read(expect) if expect else None,

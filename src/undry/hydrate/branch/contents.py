@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from undry.hydrate.blobs import blob_id
 from undry.hydrate.branch.index import Index, parse_index
-from undry.hydrate.branch.metadata import read_metadata
+from undry.hydrate.branch.metadata import read_files, read_metadata
 from undry.hydrate.branch.notes import NOTES_REF, Note, note_paths, parse_note
-from undry.hydrate.branch.paths import INDEX, MANIFEST, METADATA
+from undry.hydrate.branch.paths import INDEX, MANIFEST, METADATA, README
+from undry.hydrate.branch.resource_files import joined
 from undry.hydrate.remote.servers import Listing, Server
-from undry.sources.tree import FOLDER, Entry
+from undry.sources.tree import FOLDER, Entry, read_all
 
 
 class Branch:
@@ -16,6 +18,7 @@ class Branch:
 
     def __init__(self, server: Server, listing: Listing, name: str, commit: str | None) -> None:
         self.server, self.name, self.commit = server, name, commit
+        self._manifest_ids: dict[str, str | None] = {}
         self._notes = listing.refs.get(NOTES_REF)
 
     @classmethod
@@ -44,11 +47,31 @@ class Branch:
 
     def manifest(self, path: str) -> bytes | None:
         """The objects of the app at `path`."""
-        return self.read(f"{path}/{MANIFEST}")
+        names = self.manifest_files(path)
+        if not names or names == [MANIFEST]:
+            return self.read(f"{path}/{MANIFEST}")
+        files = {name: self.entries[f"{path}/{name}"] for name in names}
+        contents = {file.id: content for file, content in read_all(files.values())}
+        return joined({name: contents[file.id] for name, file in files.items()})
 
     def manifest_id(self, path: str) -> str | None:
         """What the index records as the `blob` of these objects."""
-        return self.blob(f"{path}/{MANIFEST}")
+        if path not in self._manifest_ids:
+            single = self.blob(f"{path}/{MANIFEST}")
+            parts = None if single else self.manifest(path)
+            self._manifest_ids[path] = blob_id(parts) if parts else single
+        return self._manifest_ids[path]
+
+    def manifest_files(self, path: str) -> list[str]:
+        """The names of the files that hold those objects."""
+        if self.blob(f"{path}/{MANIFEST}"):
+            return [MANIFEST]
+        return [name for name in read_files(self.read(f"{path}/{METADATA}")) if self.blob(f"{path}/{name}")]
+
+    def owned_files(self, path: str) -> list[str]:
+        """The names of the files in an app's folder that undry may replace and prune."""
+        entry = self.index.paths.get(path)
+        return [*self.manifest_files(path), METADATA, *([] if entry and entry.foreign_readme else [README])]
 
     @cached_property
     def index(self) -> Index:
@@ -89,7 +112,8 @@ class Branch:
         """The folders that any hydrator has written."""
         for path in self.entries:
             folder, _, name = path.rpartition("/")
-            if folder and name == MANIFEST and (folder in self.index.paths or self.blob(f"{folder}/{METADATA}")):
+            is_indexed = name == MANIFEST and folder in self.index.paths and not self.blob(f"{folder}/{METADATA}")
+            if folder and (is_indexed or (name == METADATA and self.manifest_files(folder))):
                 yield folder
 
     @cached_property

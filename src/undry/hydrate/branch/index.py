@@ -3,7 +3,7 @@
 import msgspec
 
 from undry.hydrate.branch.notes import Sha
-from undry.hydrate.branch.paths import APP_FILES, INDEX, README, is_clean_path
+from undry.hydrate.branch.paths import INDEX, is_clean_path
 from undry.model.problems import InputError, Origin
 
 INDEX_VERSION = 1
@@ -42,6 +42,8 @@ class Entry(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     """A hash of the committed inputs alone, by which a change with no dry cause is known."""
     digest: str = ""
     """What `undry diff` reports as `before` or `after` for this output."""
+    masked_digest: str | None = None
+    """With generated values, the hash of the other masked ones. The manifest holds them all."""
     tools: dict[str, str] = {}
     revisions: dict[str, str] = {}
     """What each source outside the dry commit resolved to."""
@@ -49,10 +51,6 @@ class Entry(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     """Someone else put a README there first, so it is neither written nor pruned."""
     basis: Basis | None = None
     """The revisions that this path was rendered from. Present only if a later commit skipped the path."""
-
-    @property
-    def files(self) -> tuple[str, ...]:
-        return tuple(name for name in APP_FILES if not (self.foreign_readme and name == README))
 
 
 class Index(msgspec.Struct, frozen=True, rename="camel"):
@@ -87,7 +85,9 @@ def parse_index(content: bytes, branch: str) -> Index:
     try:
         version = msgspec.json.decode(content, type=_Version).version
         if version != INDEX_VERSION:
-            message = f"the index has format version {version}, and this undry reads version {INDEX_VERSION}"
+            message = (
+                f"the index has format version {version}, and this undry reads version {INDEX_VERSION}"
+            )
             raise InputError(message, at=at, hint="upgrade undry")
         index = msgspec.json.decode(content, type=Index)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:

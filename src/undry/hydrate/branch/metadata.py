@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from undry.hydrate.branch.resource_files import is_resource_file
 from undry.hydrate.branch.trailers import read_reference
 
 _ATTRIBUTES = (b"**/README.md linguist-generated=true", b"**/hydrator.metadata linguist-generated=true")
@@ -47,8 +48,16 @@ def root_metadata(commit: DryCommit) -> bytes:
     return _encode(describe(commit))
 
 
-def path_metadata(commit: DryCommit, commands: Sequence[str]) -> bytes:
-    return _encode({"repoURL": commit.repo_url, "drySha": commit.sha, "commands": list(commands)})
+def path_metadata(commit: DryCommit, commands: Sequence[str], files: Sequence[str] = ()) -> bytes:
+    """`files` is ours, for a file for each resource. It is kept here because a folder may be promoted by itself."""
+    return _encode({"repoURL": commit.repo_url, "drySha": commit.sha, "commands": list(commands), "files": list(files)})
+
+
+def read_files(content: bytes | None) -> list[str]:
+    try:
+        return sorted(filter(is_resource_file, set(msgspec.json.decode(content or b"", type=_Files).files)))
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        return []
 
 
 def read_metadata(content: bytes | None) -> tuple[str, str]:
@@ -81,6 +90,10 @@ def attributes(current: bytes | None) -> bytes:
     present = (current or b"").splitlines()
     missing = [line for line in _ATTRIBUTES if line not in present]
     return b"\n".join(present + missing) if missing else current or b""
+
+
+class _Files(msgspec.Struct):
+    files: list[str] = []
 
 
 class _Named(msgspec.Struct):

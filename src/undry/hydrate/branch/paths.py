@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
+from undry.hydrate.branch.resource_files import is_resource_file
 from undry.model.problems import InputError
 
 MANIFEST = "manifest.yaml"
@@ -47,7 +48,7 @@ def is_clean_path(path: str) -> bool:
 def is_hydrated_file(path: str) -> bool:
     """Whether a hydrator could have written this file."""
     folder, _, name = path.rpartition("/")
-    return path in ROOT_FILES or (name in APP_FILES and is_clean_path(folder))
+    return path in ROOT_FILES or ((name in APP_FILES or is_resource_file(name)) and is_clean_path(folder))
 
 
 def is_branch_name(name: str) -> bool:

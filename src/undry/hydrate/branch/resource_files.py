@@ -36,7 +36,8 @@ def file_names(objects: Iterable[Object]) -> list[str]:
 def joined(files: Mapping[str, bytes]) -> bytes:
     # A file that was edited by hand may lack its last line end.
     return b"".join(
-        b"%s%s\n%s%s" % (_MARK, name.encode(), text, b"" if text.endswith(b"\n") else b"\n") for name, text in sorted(files.items())
+        b"%s%s\n%s%s" % (_MARK, name.encode(), text, b"" if text.endswith(b"\n") else b"\n")
+        for name, text in sorted(files.items())
     )
 
 

@@ -6,34 +6,34 @@ from typing import Literal
 
 import msgspec
 
-from undry.fleet.app import App
 from undry.fleet.execution.engine import Engine
-from undry.fleet.variation import render_again, varying_fields
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch.contents import Branch
 from undry.hydrate.branch.index import Basis
 from undry.hydrate.branch.metadata import read_metadata
 from undry.hydrate.branch.paths import MANIFEST, METADATA
 from undry.hydrate.planning import guards
-from undry.hydrate.planning.manifests import manifest_of
-from undry.hydrate.planning.renders import Render, render_manifests
+from undry.hydrate.planning.policy import Policy
+from undry.hydrate.planning.renders import Render, render_manifests, repeat_renders
 from undry.hydrate.planning.scope import HydrationScope
+from undry.hydrate.planning.secrets.generated import with_kept_values
 from undry.hydrate.planning.targets import AppTarget
 from undry.hydrate.remote.dry import ANY_OWN_REVISION, DryRepoView
 from undry.hydrate.remote.servers import Server, Servers
 from undry.hydrate.run import OUTSIDE, load_scope
-from undry.model.fields import format_path
 from undry.model.problems import InputError, Problem, UndryError, did_you_mean
 from undry.sources.git.revisions import HEADS
 from undry.sources.memo import Memo
 from undry.sources.services import Services
 
 _REASON = "verify trusts no earlier render"
+# The branch is judged by what it holds, whatever was needed to put that there.
+_ANY_OUTPUT = Policy(allow_secrets=True, allow_varying=("*",))
 _READ_BY_ARGOCD = (".yaml", ".yml", ".json", ".jsonnet")
 
 
 class Verdict(msgspec.Struct, frozen=True):
-    """`varies` means that the path differs only in fields that differ between any two renders."""
+    """`varies` means that the path differs only in generated values."""
 
     path: str
     app: str
@@ -177,22 +177,16 @@ class Verification:
         extra = "".join(f"{file} is not from the hydrator, and Argo CD applies it too.\n" for file in self._extra(path))
         if render.blob == self.branch.manifest_id(path):
             return Verdict(*about, "different" if extra else "ok", extra)
-        expected, found = blobs.get(render.blob), self.branch.manifest(path)
-        if not extra and self._engine.may_vary(target.app) and self._only_varies(target.app, expected, found):
-            return Verdict(*about, "varies")
+        app, found = target.app, self.branch.manifest(path)
+        render = repeat_renders(self._engine, {app: render}, blobs)[app]
+        render = with_kept_values(app, render, found, self._engine, _ANY_OUTPUT, blobs)
+        if render.blob == self.branch.manifest_id(path):
+            return Verdict(*about, "different" if extra else "varies", extra)
+        expected = blobs.get(render.blob)
         return Verdict(*about, "different", guards.show_difference(path, expected, found, self._services) + extra)
 
     def _extra(self, path: str) -> list[str]:
         assert self.branch.commit
         names = self.branch.server.scratch_repository.tree(self.branch.commit).children(path)
-        return [f"{path}/{name}" for name in names if name != MANIFEST and name.endswith(_READ_BY_ARGOCD)]
-
-    def _only_varies(self, app: App, first: bytes, found: bytes | None) -> bool:
-        [(_, again)] = render_again(self._engine, [app])
-
-        def fields(other: bytes | None) -> set[tuple[int, str]]:
-            varying = varying_fields(*(guards.parse_manifest(it, self._services) or [] for it in (first, other)))
-            return {(position, format_path(path)) for position, paths in (varying or {}).items() for path in paths}
-
-        differing = fields(found)
-        return not again.problem and bool(differing) and differing <= fields(manifest_of(app, again.objects))
+        own = {MANIFEST, *self.branch.manifest_files(path)}
+        return [f"{path}/{name}" for name in names if name not in own and name.endswith(_READ_BY_ARGOCD)]

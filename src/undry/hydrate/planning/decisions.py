@@ -10,15 +10,20 @@ from undry.hydrate.branch.index import Entry
 from undry.hydrate.branch.message import path_readme
 from undry.hydrate.branch.metadata import DryCommit, path_metadata
 from undry.hydrate.branch.paths import MANIFEST, METADATA, README
+from undry.hydrate.branch.resource_files import parted
 from undry.hydrate.plan import AppResult, Edit
-from undry.hydrate.planning import causes, expect, guards
+from undry.hydrate.planning import causes, guards
 from undry.hydrate.planning.history import Decision, leave
 from undry.hydrate.planning.manifests import input_key
 from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.renders import Render
+from undry.hydrate.planning.reviews import expect
 from undry.hydrate.planning.scope import HydrationScope
+from undry.hydrate.planning.secrets import refusals
+from undry.hydrate.planning.secrets.generated import with_kept_values
 from undry.hydrate.planning.state import BranchState, has_same_inputs
 from undry.hydrate.planning.targets import AppTarget
+from undry.model.objects import Object
 from undry.model.problems import Problem, UndryError
 from undry.sources.tree import FILE
 
@@ -30,7 +35,10 @@ def decide_app(
     name, path, branch, refusal = target.name, target.path, state.branch, state.refusals[target]
     if target.app not in scope.selected and (refusal or not has_same_inputs(target, branch, scope)):
         return leave(branch, name, path, "unselected")
-    if problem := refusal or (render and _objection(target, branch, render, policy)):
+    if render and render.again:
+        earlier = branch.manifest(branch.former_path(name, path))
+        render = with_kept_values(target.app, render, earlier, scope.engine, policy, blobs)
+    if problem := refusal or (render and _objection(target, branch, render, scope, policy, blobs)):
         return leave(branch, name, path, "failed", problem.located(target.app.origin))
     try:
         if render:
@@ -41,19 +49,30 @@ def decide_app(
         return leave(branch, name, path, "failed", error.problem.located(target.app.origin))
 
 
-def _objection(target: AppTarget, branch: Branch, render: Render, policy: Policy) -> Problem | None:
+def _objection(
+    target: AppTarget, branch: Branch, render: Render, scope: HydrationScope, policy: Policy, blobs: Blobs
+) -> Problem | None:
     if render.problem or render.blob == branch.manifest_id(target.path):
         return render.problem
-    if render.secrets and not policy.allow_secrets:
-        return guards.secrets_refusal(render.secrets)
-    if not render.size and not policy.allow_empty and branch.manifest(branch.former_path(target.name, target.path)):
+    former = branch.former_path(target.name, target.path)
+
+    def sides() -> tuple[list[Object], list[Object]]:
+        old, new = (
+            guards.parse_manifest(it, scope.services) for it in (branch.manifest(former), blobs.get(render.blob))
+        )
+        return old or [], new or []
+
+    if not policy.allow_secrets and (problem := refusals.refusal(target.app, render.secrets, scope.fleet, sides)):
+        return problem
+    if not render.size and not policy.allow_empty and branch.manifest(former):
         return guards.empty_refusal()
-    return None
+    return guards.file_conflict(branch, target.path, parted(blobs.get(render.blob)))
 
 
 def _write(
     target: AppTarget, branch: Branch, render: Render, scope: HydrationScope, policy: Policy, blobs: Blobs
 ) -> Decision:
+    assert render.digest
     name, path, app, dry = target.name, target.path, target.app, scope.dry_commit(target)
     old, current = branch.index.paths.get(path), branch.manifest_id(path)
     warnings = tuple(it.reworded(f"{app.id}: {it.message}").located(app.origin) for it in render.warnings)
@@ -61,9 +80,11 @@ def _write(
         app=name,
         dry_sha=old.dry_sha if old and old.blob == render.blob == current else dry.sha,
         blob=render.blob,
-        key=input_key(scope.engine, app) or "",
-        dry_key=causes.dry_key(target, scope),
-        digest=render.digest,
+        # A hash of secret inputs would confirm a guess. Without one, the app is only rendered more often.
+        key="" if render.has_secret_inputs else input_key(scope.engine, app) or "",
+        dry_key=dry.sha[:16] if render.has_secret_inputs else causes.dry_key(target, scope),
+        digest=render.digest.public,
+        masked_digest=render.digest.hidden if render.has_generated else None,
         tools=render.tools,
         revisions=render.revisions,
         foreign_readme=_has_foreign_readme(branch, path),
@@ -71,8 +92,7 @@ def _write(
     if render.blob == current:
         return _record(target, branch, scope, Decision(AppResult(name, path, "unchanged", dry.sha), warnings), entry)
     why = causes.explain(path, branch, entry, scope.view.commit) if current else ()
-    warnings += expect.caveats(policy.reviews, path, render)
-    if objection := expect.objection(policy.reviews, branch, name, path, render, scope.services, blobs):
+    if objection := expect.objection(policy.reviews, branch, name, path, render, scope.view, blobs):
         result = replace(leave(branch, name, path, "failed", *objection).result, causes=why)
         return Decision(result, warnings, is_unreviewed=True)
     warnings += tuple(_file_warnings(branch, path, render, scope.services.limits.directory_bytes))
@@ -109,9 +129,13 @@ def _edits(
 ) -> Iterator[Edit]:
     path = target.path
     present = branch.entries.get(f"{path}/{MANIFEST}")
-    # Argo CD creates the file with mode 0777, and keeps the mode of one that exists.
-    yield Edit(f"{path}/{MANIFEST}", render.blob, "100644" if present and present.mode == FILE else "100755")
-    yield Edit(f"{path}/{METADATA}", blobs.put(path_metadata(dry, render.commands)))
+    parts = {name: blobs.put(text) for name, text in parted(blobs.get(render.blob)).items()}
+    if not parts:
+        # Argo CD creates the file with mode 0777, and keeps the mode of one that exists.
+        yield Edit(f"{path}/{MANIFEST}", render.blob, "100644" if present and present.mode == FILE else "100755")
+    yield from (Edit(f"{path}/{name}", blob) for name, blob in parts.items() if blob != branch.blob(f"{path}/{name}"))
+    yield from (Edit(f"{path}/{name}") for name in branch.manifest_files(path) if name not in (parts or [MANIFEST]))
+    yield Edit(f"{path}/{METADATA}", blobs.put(path_metadata(dry, render.commands, list(parts))))
     if not entry.foreign_readme:
         script = blobs.get(render.script).decode()
         readme = path_readme(dry, [script] if script else [], target.app.context.catalog.settings)

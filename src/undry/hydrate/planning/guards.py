@@ -2,15 +2,11 @@
 
 from collections.abc import Iterable
 
-from undry.diff.digest import digest_objects
-from undry.fleet.variation import varying_fields
 from undry.golang.yaml.reader import YamlError, load_all
 from undry.hydrate.branch.contents import Branch
 from undry.hydrate.branch.paths import APP_FILES, ancestors
-from undry.model.fields import format_path
-from undry.model.objects import Object, has_secret_data, identify
+from undry.model.objects import Object
 from undry.model.problems import Problem
-from undry.model.secrets import masker_for
 from undry.sources.workspace import Workspace
 
 _SKIP_MARKER = b"+argocd:skip-file-rendering"
@@ -27,11 +23,6 @@ def parse_manifest(content: bytes | None, workspace: Workspace) -> list[Object] 
         return []
 
 
-def digest_manifest(content: bytes | None, workspace: Workspace) -> str | None:
-    objects = parse_manifest(content, workspace)
-    return None if objects is None else digest_objects(objects, workspace.secrets)
-
-
 def show_difference(name: str, before: bytes | None, after: bytes | None, workspace: Workspace) -> str:
     """A diff of two manifests, with Secret values masked."""
     from undry.diff.formats.text import format_text
@@ -40,18 +31,6 @@ def show_difference(name: str, before: bytes | None, after: bytes | None, worksp
     sides = parse_manifest(before, workspace), parse_manifest(after, workspace)
     report = compare_outputs({name: sides}, workspace.secrets)
     return format_text(report) if report.apps else "The objects are the same; their order or formatting differs.\n"
-
-
-def secret_names(objects: Iterable[Object]) -> tuple[str, ...]:
-    return tuple(str(identify(obj)) for obj in objects if has_secret_data(obj))
-
-
-def secrets_refusal(names: tuple[str, ...]) -> Problem:
-    hint = (
-        "keep the values out of git with External Secrets, Sealed Secrets, SOPS or the Secrets Store CSI driver, "
-        "or pass --allow-secrets to commit them in plain text"
-    )
-    return Problem(f"{listed(names)} would put secret data on the branch", hint=hint)
 
 
 def empty_refusal() -> Problem:
@@ -66,22 +45,6 @@ def marker_refusal(manifest: bytes) -> Problem | None:
     return Problem(message, hint="remove that text from the objects")
 
 
-def varying_refusal(one_render: bytes, another: bytes, workspace: Workspace) -> Problem:
-    """Names fields, never values: what is random is often a password."""
-    first, second = (parse_manifest(manifest, workspace) or [] for manifest in (one_render, another))
-    varying = varying_fields(first, second)
-    fields = [f"{identify(first[at])} {format_path(path)}" for at, paths in (varying or {}).items() for path in paths]
-    fields += ["the number of objects"] if varying is None else []
-    message = masker_for([*first, *second], workspace.secrets).scrub(
-        f"two renders of the same inputs differ in {listed(fields)}"
-    )
-    hint = (
-        "give those values explicitly instead of using the clock or randomness, "
-        "or exempt the app with hydrate.allowVarying in undry.yaml or --allow-varying"
-    )
-    return Problem(message, hint=hint)
-
-
 def path_conflict(branch: Branch, path: str) -> Problem | None:
     """Git would silently drop a file that stands where a folder must go, and the reverse."""
     hint = "move it, or choose another hydrated path"
@@ -94,6 +57,13 @@ def path_conflict(branch: Branch, path: str) -> Problem | None:
     return None
 
 
-def listed(names: Iterable[str]) -> str:
-    names = list(names)
+def file_conflict(branch: Branch, path: str, names: Iterable[str]) -> Problem | None:
+    """A resource's file must not replace one that someone else put there."""
+    owned = branch.owned_files(path)
+    taken = [name for name in names if f"{path}/{name}" in branch.entries and name not in owned]
+    return Problem(f"{listed(taken)} in {path} was not written by undry", hint="move or remove it") if taken else None
+
+
+def listed(items: Iterable[object]) -> str:
+    names = list(map(str, items))
     return ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED} more" if len(names) > _LISTED else "")

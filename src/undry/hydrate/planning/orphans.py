@@ -11,9 +11,9 @@ from undry.hydrate.branch.contents import Branch
 from undry.hydrate.branch.notes import NOTES_REF
 from undry.hydrate.branch.paths import INDEX, ancestors
 from undry.hydrate.plan import AppResult, Edit
-from undry.hydrate.planning import expect
 from undry.hydrate.planning.history import Decision, leave
 from undry.hydrate.planning.policy import Policy
+from undry.hydrate.planning.reviews import expect
 from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.planning.state import BranchState
 from undry.hydrate.planning.targets import BranchTarget, is_git
@@ -41,11 +41,9 @@ def decide_orphan(path: str, state: BranchState, scope: HydrationScope, policy: 
     warnings = tuple(filter(None, (warning, doubt)))
     if doubt or not policy.prune:
         return replace(leave(branch, old.app, path, "orphaned"), warnings=warnings)
-    if not owner and (
-        objection := expect.objection(policy.reviews, branch, old.app, path, None, scope.services, blobs)
-    ):
+    if not owner and (objection := expect.objection(policy.reviews, branch, old.app, path, None, scope.view, blobs)):
         return replace(leave(branch, old.app, path, "failed", *objection), warnings=warnings, is_unreviewed=True)
-    edits = tuple(Edit(f"{path}/{name}") for name in old.files if branch.blob(f"{path}/{name}"))
+    edits = tuple(Edit(f"{path}/{name}") for name in branch.owned_files(path) if branch.blob(f"{path}/{name}"))
     return Decision(AppResult(old.app, path, "pruned"), warnings, edits)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 
 from undry.fleet.app import App
 from undry.fleet.fleet import in_shard
-from undry.golang.glob import gobwas_match
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch.notes import NOTES_REF
 from undry.hydrate.plan import AppResult, BranchPlan, Plan
@@ -13,9 +12,10 @@ from undry.hydrate.planning.orphans import abandoned_branches
 from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.renders import Progress, Render, render_manifests, repeat_renders
 from undry.hydrate.planning.scope import HydrationScope
+from undry.hydrate.planning.secrets.generated import rotation
 from undry.hydrate.planning.state import BranchState, apps_to_render, read_branch
 from undry.hydrate.planning.targets import BranchTarget
-from undry.model.problems import Problem, UndryError
+from undry.model.problems import InputError, Problem, UndryError
 from undry.sources.git import urls
 
 
@@ -28,6 +28,11 @@ def plan_hydration(
     earlier: Mapping[App, Render] | None = None,
 ) -> tuple[Plan, dict[App, Render]]:
     """To plan again after a lost race, name the branches by URL and name in `only`, and pass the `earlier` renders."""
+    for pattern in policy.rotate:
+        if not any(app.hydration and rotation(app, [pattern]) for app in scope.selected):
+            raise InputError(
+                f"--rotate {pattern} names no hydrated app that is selected", hint="`undry apps` lists them"
+            )
     timings, engine, renders = scope.services.timings, scope.engine, dict(earlier or {})
     targets = [it for it in _branch_targets(scope) if only is None or (it.repo_url, it.branch) in only]
     states: list[BranchState] = []
@@ -40,14 +45,13 @@ def plan_hydration(
             except UndryError as error:
                 plans[target] = _failed(target, error.problem)
     with timings.stage("render"):
-        needed = {it: (state, why) for state in states for it, why in apps_to_render(state, scope).items()}
+        needed = {it: (state, why) for state in states for it, why in apps_to_render(state, scope, policy).items()}
         reasons = {it.app: why for it, (_, why) in needed.items() if it.app not in renders}
         renders |= render_manifests(engine, reasons, blobs, progress)
         changing = (
             it for it, (state, _) in needed.items() if renders[it.app].blob != state.branch.manifest_id(it.path)
         )
-        doubtful = {it.app: renders[it.app] for it in changing if _must_repeat(it.app, renders[it.app], scope, policy)}
-        renders |= repeat_renders(engine, doubtful, blobs, progress)
+        renders |= repeat_renders(engine, {it.app: renders[it.app] for it in changing}, blobs, progress)
     with timings.stage("plan commits"):
         by_target = {it: renders[it.app] for it in needed}
         for state in states:
@@ -65,12 +69,6 @@ def _branch_targets(scope: HydrationScope) -> list[BranchTarget]:
         targets += abandoned_branches(scope.branch_targets, scope.view.server, scope.defining_url)
     shard = scope.services.options.shard
     return [it for it in targets if in_shard(f"{urls.identity(it.repo_url)} {it.branch}", shard)]
-
-
-def _must_repeat(app: App, render: Render, scope: HydrationScope, policy: Policy) -> bool:
-    exempt = (*policy.allow_varying, *scope.view.config.hydrate.allow_varying)
-    is_open = not render.problem and not render.is_repeated
-    return is_open and scope.engine.may_vary(app) and not any(gobwas_match(it, app.id.name) for it in exempt)
 
 
 def _prefetch(targets: list[BranchTarget]) -> None:

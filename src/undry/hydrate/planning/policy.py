@@ -16,7 +16,9 @@ class Policy:
     allow_secrets: bool = False
     allow_empty: bool = False
     allow_varying: tuple[str, ...] = ()
-    """Globs on the names of apps whose output may differ from render to render."""
+    """Globs on the names of apps whose generated values may be replaced if they cannot be kept."""
+    rotate: tuple[str, ...] = ()
+    """Globs of the form `APP` or `APP:NAME`, on the apps or objects that get new generated values."""
     keep_going: bool = False
     prune: bool = False
     reviews: Reviews | None = None

@@ -3,15 +3,21 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from undry.diff.digest import digest_objects
+import msgspec
+
+from undry.diff.digest import Digest, digest_of
 from undry.fleet.app import App, Output
 from undry.fleet.execution.engine import Engine
+from undry.fleet.hydrated import without_omitted
 from undry.fleet.variation import render_again
-from undry.hydrate.blobs import Blobs, blob_id
+from undry.hydrate.blobs import Blobs
 from undry.hydrate.planning import guards
 from undry.hydrate.planning.manifests import manifest_of
+from undry.hydrate.planning.secrets.commands import shown_commands
+from undry.hydrate.planning.secrets.refusals import Secrets, find_secrets
 from undry.hydrate.planning.targets import is_git
 from undry.model.problems import Problem, UndryError
+from undry.model.secrets import Masker
 from undry.sources.git import urls
 from undry.version import VERSION
 
@@ -21,15 +27,21 @@ class Render:
     problem: Problem | None = None
     blob: str = ""
     size: int = 0
-    digest: str = ""
-    secrets: tuple[str, ...] = ()
+    digest: Digest | None = None
+    secrets: Secrets = field(default_factory=Secrets)
+    from_outside: Masker | None = None
+    has_secret_inputs: bool = False
     commands: tuple[str, ...] = ()
     script: str = ""
     """The blob that holds the README's commands, which may include long inline values."""
     tools: dict[str, str] = field(default_factory=dict)
     revisions: dict[str, str] = field(default_factory=dict)
     warnings: tuple[Problem, ...] = ()
-    is_repeated: bool = False
+    objects: str = ""
+    """The blob that holds the whole output as JSON, if another render could differ."""
+    again: str = ""
+    """The same for a second render."""
+    has_generated: bool = False
 
 
 Progress = Callable[[Iterable[tuple[App, Output]], int], Iterable[tuple[App, Output]]]
@@ -51,33 +63,34 @@ def render_manifests(
 def repeat_renders(
     engine: Engine, first: Mapping[App, Render], blobs: Blobs, progress: Progress | None = None
 ) -> dict[App, Render]:
-    """Render these again, and fail each one whose manifest comes out differently."""
-    renders, outputs = {}, render_again(engine, list(first))
-    for app, output in progress(outputs, len(first)) if progress else outputs:
-        problem = output.problem
-        if not problem and blob_id(second := manifest_of(app, output.objects)) != first[app].blob:
-            problem = guards.varying_refusal(blobs.get(first[app].blob), second, engine.services)
-        renders[app] = replace(first[app], problem=problem.located(app.origin) if problem else None, is_repeated=True)
+    """Render again those that could come out differently."""
+    apps = [app for app, render in first.items() if render.objects and not (render.again or render.problem)]
+    renders, outputs = dict(first), render_again(engine, apps)
+    for app, output in progress(outputs, len(apps)) if progress else outputs:
+        problem = output.problem.located(app.origin) if output.problem else None
+        renders[app] = replace(first[app], problem=problem, again=blobs.put(msgspec.json.encode(output.objects)))
     return renders
 
 
 def _keep(app: App, output: Output, engine: Engine, blobs: Blobs) -> Render:
-    manifest = manifest_of(app, output.objects)
+    objects, omitted = without_omitted(app, output.objects)
+    manifest = manifest_of(app, objects)
     if problem := guards.marker_refusal(manifest):
         return Render(problem.located(app.origin))
-    commands = [source.plan.commands() for source in output.sources]
-    script = "\necho ---\n".join("\n".join(it.script) for it in commands if it.script)
-    looked_up = ("a parameter that is read from a Secret",) if output.sensitive else ()
+    commands, from_outside = shown_commands(app, output, objects), output.from_outside(engine.services.secrets)
     return Render(
         blob=blobs.put(manifest),
         size=len(manifest),
-        digest=digest_objects(output.objects, engine.services.secrets),
-        secrets=guards.secret_names(output.objects) + looked_up,
-        commands=tuple(line for it in commands for line in it.argocd),
-        script=blobs.put(script.encode(errors="replace")),
+        digest=digest_of(objects, from_outside),
+        secrets=find_secrets(app, output, objects, omitted),
+        from_outside=from_outside,
+        has_secret_inputs=commands.is_withheld,
+        commands=commands.argocd,
+        script=blobs.put(commands.script.encode(errors="replace")),
         tools={"undry": VERSION} | engine.plan(app).tools,
         revisions=_outside_revisions(app, output),
         warnings=tuple(output.warnings),
+        objects=blobs.put(msgspec.json.encode(output.objects)) if engine.may_vary(app) else "",
     )
 
 

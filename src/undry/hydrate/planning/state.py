@@ -8,6 +8,7 @@ from undry.hydrate.planning.manifests import input_key
 from undry.hydrate.planning.ownership import Ownership
 from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.scope import HydrationScope
+from undry.hydrate.planning.secrets.generated import rotation
 from undry.hydrate.planning.targets import AppTarget, BranchTarget
 from undry.model.config.file import CONFIG_FILE
 from undry.model.problems import InputError, Problem
@@ -45,7 +46,7 @@ def read_branch(target: BranchTarget, scope: HydrationScope, policy: Policy) -> 
     return BranchState(target, tip, branch, {it: refusal(it) for it in target.apps}, tuple(warnings))
 
 
-def apps_to_render(state: BranchState, scope: HydrationScope) -> dict[AppTarget, str]:
+def apps_to_render(state: BranchState, scope: HydrationScope, policy: Policy) -> dict[AppTarget, str]:
     """With the reason for each. Even `--no-skip` leaves an app that may vary alone, so that it keeps its bytes."""
     reasons = {}
     for target, refusal in state.refusals.items():
@@ -54,6 +55,8 @@ def apps_to_render(state: BranchState, scope: HydrationScope) -> dict[AppTarget,
         if not has_same_inputs(target, state.branch, scope):
             is_known = target.path in state.branch.index.paths
             reasons[target] = "its inputs changed" if is_known else "the index does not have it"
+        elif rotation(target.app, policy.rotate):
+            reasons[target] = "--rotate"
         elif not scope.services.options.skip and not scope.engine.may_vary(target.app):
             reasons[target] = "--no-skip"
     return reasons

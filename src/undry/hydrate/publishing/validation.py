@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from undry.golang.glob import gobwas_match
 from undry.hydrate.branch.contents import Branch
-from undry.hydrate.branch.paths import INDEX, METADATA, ancestors
+from undry.hydrate.branch.paths import INDEX, MANIFEST, METADATA, ancestors
+from undry.hydrate.branch.resource_files import is_resource_file
 from undry.hydrate.plan import BranchPlan, Plan
 from undry.hydrate.remote.servers import Server, Servers
 from undry.model.problems import InputError, UndryError
@@ -58,11 +59,16 @@ def _dry_branches(servers: Servers, server: Server, plan: BranchPlan) -> set[str
 
 
 def _validate_edits(plan: BranchPlan, base: Branch) -> None:
-    for edit in (edit for commit in plan.commits for edit in commit.edits):
+    edits = [edit for commit in plan.commits for edit in commit.edits]
+    split = {it.path.rpartition("/")[0] for it in edits if it.blob and is_resource_file(it.path.rpartition("/")[2])}
+    for edit in edits:
         folder, _, name = edit.path.rpartition("/")
-        entry = base.index.paths.get(folder)
-        if not edit.blob and not (entry and name in entry.files):
+        is_owned = name in base.owned_files(folder)
+        # The manifest of another hydrator makes way for a file for each resource.
+        if not edit.blob and not (is_owned and (folder in base.index.paths or (name == MANIFEST and folder in split))):
             raise InputError(f"the bundle would delete {edit.path}, which undry does not own")
+        if is_resource_file(name) and edit.path in base.entries and not is_owned:
+            raise InputError(f"the bundle would replace {edit.path}, which undry does not own")
         in_the_way = any(it in base.entries and not base.has_folder(it) for it in ancestors(edit.path))
         if in_the_way or (edit.path in base.entries and not base.blob(edit.path)):
             raise InputError(f"writing {edit.path} would remove other files")

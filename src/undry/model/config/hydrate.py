@@ -28,7 +28,9 @@ class HydrationRule(Section, frozen=True):
     )
     staging_branch: Annotated[str, Meta(description="Write here instead, and promote to `branch` yourself.")] = ""
     path: Annotated[str, Meta(description="The app's folder on the branch.")] = "{{ .name }}"
-    file_per_resource: Annotated[bool, Meta(description="Write a file for each resource, not one manifest.yaml.")] = False
+    file_per_resource: Annotated[bool, Meta(description="Write a file for each resource, not one manifest.yaml.")] = (
+        False
+    )
 
 
 class SecretDecision(Section, frozen=True):
@@ -45,10 +47,13 @@ class SecretDecision(Section, frozen=True):
 
 class HydrateConfig(Section, frozen=True):
     rules: Annotated[tuple[HydrationRule, ...], Meta(description="The first rule that selects an app applies.")] = ()
-    secrets: Annotated[tuple[SecretDecision, ...], Meta(description="The first entry that names a Secret applies.")] = ()
+    secrets: Annotated[
+        tuple[SecretDecision, ...], Meta(description="The first entry that names a Secret applies.")
+    ] = ()
     allow_secrets: Annotated[
         tuple[str, ...], Meta(description="Globs on the names of apps whose other Secrets are committed in plain text.")
     ] = ()
     allow_varying: Annotated[
-        tuple[str, ...], Meta(description="Globs on the names of apps whose generated values may be replaced if they cannot be kept.")
+        tuple[str, ...],
+        Meta(description="Globs on the names of apps whose generated values may be replaced if they cannot be kept."),
     ] = ()

@@ -119,5 +119,3 @@ def sorted_form(value: Any) -> Any:
     if isinstance(value, str):
         return "".join(in_order(value))
     return sorted(value, key=lambda item: json.dumps(item, sort_keys=True)) if isinstance(value, list) else value
-
-

@@ -1,4 +1,4 @@
-"""Salted hashes, as `htpasswd` and `bcrypt` make them. They differ on every render, though the password may be given."""
+"""Salted hashes, as `htpasswd` and `bcrypt` make them. They differ on every render, even of one password."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Telling the generated parts of a text from the written ones, so that the former can be kept while the latter change."""
+"""Telling the generated parts of a text from the written ones, so that an edit does not replace them."""
 
 import base64
 import re

@@ -6,16 +6,17 @@ from datetime import UTC, datetime, timedelta
 
 import msgspec
 
+from undry.diff.digest import digest_of
 from undry.fleet.app import App
 from undry.fleet.execution.engine import Engine
 from undry.fleet.hydrated import decided, generated_in, separated, without_omitted
 from undry.golang.glob import gobwas_match
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.planning import guards
+from undry.hydrate.planning.guards import listed
 from undry.hydrate.planning.manifests import manifest_of
 from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.renders import Render
-from undry.diff.digest import digest_of
 from undry.model.fields import Item
 from undry.model.generated.certificates import pems_in
 from undry.model.generated.fields import Field
@@ -24,7 +25,6 @@ from undry.model.objects import Object, ResourceId, is_secret
 from undry.model.problems import Problem
 from undry.model.secrets import masker_for, scalar_texts
 from undry.model.secrets.names import names_a_credential
-from undry.hydrate.planning.guards import listed
 
 _EXPIRY_NOTICE = timedelta(days=30)
 
@@ -35,11 +35,15 @@ def rotation(app: App, patterns: Sequence[str]) -> Callable[[ResourceId], bool] 
     return (lambda found: any(gobwas_match(name, found.name) for name in names)) if names else None
 
 
-def with_kept_values(app: App, render: Render, earlier: bytes | None, engine: Engine, policy: Policy, blobs: Blobs) -> Render:
+def with_kept_values(
+    app: App, render: Render, earlier: bytes | None, engine: Engine, policy: Policy, blobs: Blobs
+) -> Render:
     """The render with the generated values of the `earlier` manifest, if it was repeated and came out differently."""
     if render.problem or not render.again:
         return render
-    (first, omitted), (second, _) = (without_omitted(app, msgspec.json.decode(blobs.get(it))) for it in (render.objects, render.again))
+    (first, omitted), (second, _) = (
+        without_omitted(app, msgspec.json.decode(blobs.get(it))) for it in (render.objects, render.again)
+    )
     generated = generated_in(engine, app, first, second)
     if not generated:
         return render
@@ -54,7 +58,12 @@ def with_kept_values(app: App, render: Render, earlier: bytes | None, engine: En
     manifest = manifest_of(app, kept.objects)
     digest = digest_of(generated.outline(), render.from_outside)
     return replace(
-        render, blob=blobs.put(manifest), size=len(manifest), digest=digest, has_generated=True, warnings=(*render.warnings, *warnings)
+        render,
+        blob=blobs.put(manifest),
+        size=len(manifest),
+        digest=digest,
+        has_generated=True,
+        warnings=(*render.warnings, *warnings),
     )
 
 
@@ -69,7 +78,9 @@ def _refusal(app: App, kept: Kept, apart: list[str], is_exempt: bool, policy: Po
             f"give those values explicitly, replace them with --rotate {app.id.name}:NAME, "
             "or let undry replace what it cannot keep with hydrate.allowVarying in undry.yaml or --allow-varying"
         )
-        return Problem(f"two renders of the same inputs differ in a way that cannot be kept: {listed(kept.conflicts)}", hint=hint)
+        return Problem(
+            f"two renders of the same inputs differ in a way that cannot be kept: {listed(kept.conflicts)}", hint=hint
+        )
     exposed = [it for it in kept.new if _is_credential(it) and not decided(app, it.owner) and not policy.allow_secrets]
     if exposed:
         hint = "have the chart take it from a Secret, or name the app under hydrate.allowSecrets in undry.yaml"
@@ -89,7 +100,9 @@ def _is_credential(field: Field) -> bool:
 def _warnings(app: App, kept: Kept) -> list[Problem]:
     warnings = [Problem(f"a generated value is replaced: {conflict}") for conflict in kept.conflicts]
     if new := [field for field in kept.new if not is_checksum(field)]:
-        message = f"{listed(new)} would vary with every render, by chance or by the clock, so this value is kept from now on"
+        message = (
+            f"{listed(new)} would vary with every render, by chance or by the clock, so this value is kept from now on"
+        )
         warnings.append(Problem(message, hint=f"--rotate {app.id.name} replaces it"))
     for obj in kept.objects:
         if expiry := _near_expiry(obj):

@@ -10,6 +10,7 @@ from undry.fleet.fleet import Fleet
 from undry.fleet.hydrated import decided
 from undry.fleet.inline_secrets import secret_inline_values
 from undry.golang.yaml.writer import dump
+from undry.hydrate.planning.guards import listed
 from undry.model.objects import Object, ResourceId, identify, is_secret
 from undry.model.problems import Problem
 from undry.model.secrets import Masker, holds_secret_values, split_hashed_name
@@ -17,7 +18,6 @@ from undry.model.secrets.carriers import PAYLOAD_FIELDS, public_text, secret_ent
 from undry.model.secrets.inline import holds_inline_values, inline_values, passwords_in
 from undry.model.secrets.names import may_be_credential
 from undry.model.secrets.urls import url_credentials
-from undry.hydrate.planning.guards import listed
 from undry.render.helm.existing_secrets import existing_secret_values
 
 _SHORTEST_COPY = 4
@@ -55,7 +55,9 @@ def find_secrets(app: App, output: Output, objects: list[Object], omitted: list[
     )
 
 
-def refusal(app: App, secrets: Secrets, fleet: Fleet, sides: Callable[[], tuple[list[Object], list[Object]]]) -> Problem | None:
+def refusal(
+    app: App, secrets: Secrets, fleet: Fleet, sides: Callable[[], tuple[list[Object], list[Object]]]
+) -> Problem | None:
     """`sides` reads the objects that the branch has, and those that it would get."""
     if secrets.from_outside:
         # The repository cannot allow it: whoever edits that could then have any value that undry can read committed.
@@ -66,10 +68,16 @@ def refusal(app: App, secrets: Secrets, fleet: Fleet, sides: Callable[[], tuple[
         return Problem(f"{names} would put secret data on the branch", hint=_ways_on(app, secrets.undecided, fleet))
     if secrets.copies:
         message = f"{listed(secrets.copies)} would put a value of an omitted Secret on the branch"
-        return Problem(message, hint="have the workload read it from the Secret, or stop passing the value to the source")
+        return Problem(
+            message, hint="have the workload read it from the Secret, or stop passing the value to the source"
+        )
     if secrets.has_children and not decided(app, {}) and (holders := list(_with_secret_values(app, fleet, *sides()))):
-        hint = "move the value out of the child, as into a Secret that an operator fills, or hydrate the child by a rule"
-        return Problem(f"{listed(holders)} would put a secret inline value or a repository's password on the branch", hint=hint)
+        hint = (
+            "move the value out of the child, as into a Secret that an operator fills, or hydrate the child by a rule"
+        )
+        return Problem(
+            f"{listed(holders)} would put a secret inline value or a repository's password on the branch", hint=hint
+        )
     return None
 
 
@@ -95,7 +103,9 @@ def _ways_on(app: App, objects: tuple[Object, ...], fleet: Fleet) -> str:
         action = "omit" if is_secret(obj) else "commit"
         names = _existing_secret_values(app, obj, fleet) if is_secret(obj) else []
         remark = f"  # or set the chart's {' or '.join(names)}" if names else ""
-        lines.append(f"    - {{app: {_as_glob(app.id.name)}, name: {_as_glob(identify(obj).name)}, action: {action}}}{remark}")
+        lines.append(
+            f"    - {{app: {_as_glob(app.id.name)}, name: {_as_glob(identify(obj).name)}, action: {action}}}{remark}"
+        )
     return "\n    ".join([*lines, "# --allow-secrets commits those of every app in plain text."])
 
 

@@ -24,7 +24,7 @@ def shown_commands(app: App, output: Output, committed: list[Object]) -> ShownCo
     argocd = tuple(line for it in commands for line in it.argocd)
     script = "\necho ---\n".join("\n".join(it.script) for it in commands if it.script)
     # With what `.argocd-source.yaml` adds.
-    sources = [msgspec.to_builtins(source.request.source) for source in output.sources]
+    sources = msgspec.json.decode(msgspec.json.encode([source.request.source for source in output.sources]))
     application = {"kind": "Application", "spec": {"sources": sources}}
     suspects = set(possible_credentials(application))
     if suspects:

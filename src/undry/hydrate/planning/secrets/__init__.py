@@ -1,0 +1,1 @@
+"""Secrets and generated values on a hydrated branch."""
