@@ -94,12 +94,10 @@ def test_a_manifest_that_argocd_would_skip_is_refused(make_world):
     assert "would skip" in errors(make_world(chart("shop", template)).push(code=2))["shop"]
 
 
-def test_varying_output_is_refused_by_field_and_once_exempt_keeps_its_bytes(make_world):
+def test_varying_output_keeps_its_bytes_and_is_verified(make_world):
     world = make_world(chart("dice", RANDOM) | plain("shop"))
-    error = errors(world.push(code=2))["dice"]
-    assert "ConfigMap dice data.roll" in error and "data.fixed" not in error
-    world.merge({"undry.yaml": {"hydrate": {"allowVarying": ["di*"]}}})
-    world.push()
+    [warning] = world.push()["branches"][0]["warnings"]
+    assert "ConfigMap dice data.roll" in warning["message"] and "data.fixed" not in warning["message"]
     manifest = world.manifest("dice")
     world.merge(content("shop", "two"))
     world.push("--no-cache", "--no-skip")

@@ -105,14 +105,6 @@ def test_a_commit_that_the_app_reads_is_a_dry_cause(make_world):
     assert (app["change"], app["causes"]) == ("modified", [])
 
 
-def test_expect_says_that_it_cannot_vouch_for_secret_values(make_world):
-    world = make_world(plain("shop") | {"src/shop/secret.yaml": SECRET})
-    world.push("--allow-secrets")
-    report = review(world, "pr", {"src/shop/secret.yaml": SECRET | {"stringData": {"password": "other-value-1"}}})
-    squash(world, "pr")
-    assert "cannot vouch" in world.run("hydrate", "--push", "--allow-secrets", "--expect", report).ok().stderr
-
-
 def test_a_failed_side_of_a_report_approves_nothing(make_world, tmp_path):
     world = make_world(plain("shop") | plain("cart"))
     world.push()

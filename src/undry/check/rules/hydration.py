@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from undry.check.context import CheckContext
 from undry.check.findings import Rule
 from undry.fleet.app import App
+from undry.fleet.hydrated import decided
 from undry.model.secrets import holds_secret_values
 from undry.sources.git import urls
 
@@ -38,8 +39,10 @@ def check(context: CheckContext) -> None:
                 context.add(OVERLAP, checked, message, path=_PATH_FIELD, hint="give each app a folder of its own")
         if checked.app.application.spec.source_hydrator:
             for entry in checked.entries:
-                if holds_secret_values([entry.value], checked.masker.annotations):
-                    hint = "use an operator such as External Secrets or Sealed Secrets"
+                if holds_secret_values([entry.value], checked.masker.annotations) and not decided(
+                    checked.app, entry.value
+                ):
+                    hint = "use an operator such as External Secrets, or add it to hydrate.secrets in undry.yaml"
                     context.add(HYDRATED_SECRET, checked, "its values would be committed to git", entry, hint=hint)
 
 

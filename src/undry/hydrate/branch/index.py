@@ -85,9 +85,7 @@ def parse_index(content: bytes, branch: str) -> Index:
     try:
         version = msgspec.json.decode(content, type=_Version).version
         if version != INDEX_VERSION:
-            message = (
-                f"the index has format version {version}, and this undry reads version {INDEX_VERSION}"
-            )
+            message = f"the index has format version {version}, and this undry reads version {INDEX_VERSION}"
             raise InputError(message, at=at, hint="upgrade undry")
         index = msgspec.json.decode(content, type=Index)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:

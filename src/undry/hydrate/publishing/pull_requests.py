@@ -8,7 +8,6 @@ from undry.diff.formats.markdown import format_markdown
 from undry.diff.report import Report
 from undry.diff.summary import compare_outputs
 from undry.hydrate.branch.contents import Branch
-from undry.hydrate.branch.paths import MANIFEST
 from undry.hydrate.plan import BranchPlan, Plan
 from undry.hydrate.planning.guards import parse_manifest
 from undry.hydrate.remote.servers import Servers
@@ -40,7 +39,7 @@ def _open(services: Services, servers: Servers, plan: BranchPlan, choice: ForgeC
     server.list_again()
     staged, live = Branch.fetch(server, plan.branch), Branch.fetch(server, plan.sync_branch)
     paths = sorted({*staged.hydrated_paths(), *live.hydrated_paths()})
-    changed = [path for path in paths if staged.blob(f"{path}/{MANIFEST}") != live.blob(f"{path}/{MANIFEST}")]
+    changed = [path for path in paths if staged.manifest_id(path) != live.manifest_id(path)]
     if not changed or not staged.commit:
         return ""
     project = ForgeFinder(services.http, servers.write or services.credentials, os.environ).project(
@@ -49,7 +48,7 @@ def _open(services: Services, servers: Servers, plan: BranchPlan, choice: ForgeC
     request = Promotion(project, plan.branch, plan.sync_branch)
     apps = []
     for path in changed:
-        before, after = (parse_manifest(side.read(f"{path}/{MANIFEST}"), services) for side in (live, staged))
+        before, after = (parse_manifest(side.manifest(path), services) for side in (live, staged))
         apps += compare_outputs({path: (before, after)}, services.secrets).apps
     opening = f"Hydrated from dry commit {staged.dry_sha}. Merge with a merge commit, so that the next one applies.\n\n"
     summary = format_markdown(Report(apps=apps), request.room - len(opening))
