@@ -7,6 +7,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
 from tests.support import warm
 from tests.support.programs import bin_folder, program
 
@@ -74,4 +76,6 @@ class Undry:
             code, *output = warm.run([*map(str, args)], os.fspath(cwd or self.cwd), environ, text, timeout)
         result = Result(code, *(stream.decode(errors="replace") for stream in output))
         assert "Traceback (most recent call last)" not in result.stderr, result.stderr
+        if sys.version_info >= (3, 15) and "needs the package gojsonnet" in result.stdout + result.stderr:
+            pytest.skip("gojsonnet has no wheel for this Python")
         return result

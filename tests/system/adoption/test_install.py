@@ -64,8 +64,8 @@ def install(installer, version, source, folder, env):
     return folder / "bin"
 
 
-def do_the_main_job(commands, folder, env):
-    repo = make_repo(folder / "gitops", gitops() | JSONNET)
+def do_the_main_job(commands, folder, env, *, with_jsonnet=True):
+    repo = make_repo(folder / "gitops", gitops() | (JSONNET if with_jsonnet else {}))
     server = repo.bare(folder / "server.git")
 
     def undry(*args):
@@ -74,7 +74,8 @@ def do_the_main_job(commands, folder, env):
     repo.write(colour("teal"))
     assert "teal" in undry("diff", "--exit-zero", "-o", "html")
     undry("hydrate", "--push")
-    for app, text in {"shop": "colour: grey", "edge": "name: prod-edge", "calc": "name: sum"}.items():
+    expected = {"shop": "colour: grey", "edge": "name: prod-edge"} | ({"calc": "name: sum"} if with_jsonnet else {})
+    for app, text in expected.items():
         assert text in server.read("env/prod", f"{app}/manifest.yaml")
     assert (commands / "argocd-undry").exists()
 
@@ -92,7 +93,9 @@ def do_the_main_job(commands, folder, env):
 )
 def test_installs_and_works(tmp_path, machine, project, wheel, installer, source, version):
     source = wheel if source == "wheel" else f"git+{project.path.as_uri()}"
-    do_the_main_job(install(installer, version, source, tmp_path / "installed", machine), tmp_path, machine)
+    commands = install(installer, version, source, tmp_path / "installed", machine)
+    # gojsonnet has no wheel for the newest Python yet.
+    do_the_main_job(commands, tmp_path, machine, with_jsonnet=version != NEWEST)
 
 
 def test_the_lowest_dependencies_work(tmp_path, machine, wheel, schema_cache):

@@ -1,11 +1,15 @@
 """Searching a text for many strings at once, in time that is proportional to the text."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ahocorasick_rs import AhoCorasick
+
+# It has wheels only for the Python versions that it knows.
+_HAS_INDEX = find_spec("ahocorasick_rs") is not None
 
 
 class Phrases:
@@ -29,6 +33,9 @@ class Phrases:
         """Where each of them starts and ends in `text`, overlaps included."""
         if not self._phrases:
             return []
+        if not _HAS_INDEX:
+            with self._lock:
+                return [span for phrase in self._phrases for span in _places(phrase, text)]
         matches = (self._index or self._build()).find_matches_as_indexes(_encodable(text), overlapping=True)
         return [(start, stop) for _, start, stop in matches]
 
@@ -43,6 +50,12 @@ class Phrases:
             phrases, kind = map(_encodable, self._phrases), Implementation.NoncontiguousNFA
             index = self._index = self._index or AhoCorasick(phrases, store_patterns=False, implementation=kind)
             return index
+
+
+def _places(phrase: str, text: str) -> Iterator[tuple[int, int]]:
+    start = -1
+    while (start := text.find(phrase, start + 1)) >= 0:
+        yield start, start + len(phrase)
 
 
 def _encodable(text: str) -> str:
