@@ -1,0 +1,47 @@
+# Previews and checks pull requests on Azure Repos. A branch's build validation policy starts it; see docs/ci.md.
+trigger: none
+
+pool:
+  vmImage: ubuntu-latest
+
+steps:
+  - checkout: self
+    fetchDepth: "0"
+
+  - task: UsePythonVersion@0
+    inputs:
+      versionSpec: "3.14"
+
+  # Not in the checkout, where Python would take a pull request's files for its own modules.
+  - bash: command -v undry || pip install --quiet git+https://git.example.com/OWNER/undry.git@REVISION
+    displayName: Install undry
+    workingDirectory: $(Agent.TempDirectory)
+
+  - bash: |
+      base=origin/${SYSTEM_PULLREQUEST_TARGETBRANCH#refs/heads/} results=$BUILD_ARTIFACTSTAGINGDIRECTORY status=0
+      undry diff "$base" --exit-zero -o json > "$results/diff.json" || status=$?
+      undry diff --report "$results/diff.json" -o html > "$results/diff.html"
+      undry check --base "$base" -o json > "$results/check.json" || status=$?
+      undry check --report "$results/check.json" -o junit > "$results/check.xml"
+      undry check --report "$results/check.json"
+      exit "$status"
+    displayName: Preview and check
+    # The agent obeys lines such as `##vso[...]` in a step's output, and ours quotes the pull request.
+    target: {commands: restricted, settableVariables: none}
+
+  # The only step that gets the token.
+  - bash: undry diff --report "$BUILD_ARTIFACTSTAGINGDIRECTORY/diff.json" --comment --exit-zero > /dev/null
+    displayName: Comment
+    condition: succeededOrFailed()
+    target: {commands: restricted, settableVariables: none}
+    env:
+      SYSTEM_ACCESSTOKEN: $(System.AccessToken)
+
+  - task: PublishTestResults@2
+    condition: succeededOrFailed()
+    inputs:
+      testResultsFiles: $(Build.ArtifactStagingDirectory)/check.xml
+
+  - publish: $(Build.ArtifactStagingDirectory)
+    artifact: undry-$(System.JobAttempt)
+    condition: succeededOrFailed()
