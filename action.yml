@@ -20,6 +20,11 @@ inputs:
   token:
     description: For the repository's own server. `diff` and `check` are not given it.
     default: ${{ github.token }}
+  expect:
+    description: >-
+      Whether `hydrate` allows only the changes that the previews of merged pull requests showed.
+      The job then needs the permissions `actions: read` and `pull-requests: read`.
+    default: "true"
   cache:
     description: Whether to keep tools, downloads and renders between runs. Pull requests from forks can read them.
     default: "true"
@@ -77,6 +82,7 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_NAME: ${{ inputs.name }}
+        INPUT_EXPECT: ${{ inputs.expect }}
         INPUT_TOKEN: ${{ inputs.command != 'diff' && inputs.command != 'check' && inputs.token || '' }}
       run: bash "$GITHUB_ACTION_PATH/integrations/github/action.sh" run
 

@@ -101,6 +101,7 @@ run_comment() {
 }
 
 run_hydrate() {
+  test "$INPUT_EXPECT" = false || args=(--expect-merged "${args[@]}")
   GITHUB_TOKEN=$INPUT_TOKEN as_text into hydrate.txt undry hydrate --bundle "$results/hydrated.bundle" "${args[@]}" ||
     status=$?
   as_text cat "$results/hydrate.txt"
@@ -109,7 +110,7 @@ run_hydrate() {
 
 run_push() {
   as_text into push.txt undry push "$results/hydrated.bundle" \
-    --push-token "${GITHUB_SERVER_URL#*://}=INPUT_TOKEN" "${args[@]}" || status=$?
+    --push-token "$GITHUB_SERVER_URL=INPUT_TOKEN" "${args[@]}" || status=$?
   as_text cat "$results/push.txt"
   summarise_text push.txt
 }

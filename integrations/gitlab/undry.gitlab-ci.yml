@@ -1,4 +1,4 @@
-# Previews and checks merge requests, and hydrates the default branch. docs/ci.md explains the two tokens.
+# Previews and checks merge requests, and hydrates the default branch. docs/ci.md explains the tokens.
 
 .undry:
   image: python:3.14
@@ -58,7 +58,7 @@ undry-check:
     reports:
       junit: undry-results/check.xml
 
-# The only job that gets GITLAB_TOKEN, if that variable is scoped to this environment.
+# The only job that gets a GITLAB_TOKEN that may write, if that variable is scoped to this environment.
 undry-comment:
   extends: .undry
   stage: test
@@ -72,14 +72,18 @@ undry-comment:
   script:
     - undry diff --report undry-results/diff.json --comment --exit-zero > /dev/null
 
+# Allows only the changes that the previews of merged requests showed, which it fetches with a GITLAB_TOKEN that may
+# only read. To allow others, run a pipeline with UNREVIEWED=true.
 undry-hydrate:
   extends: .undry-render
+  environment: {name: undry-hydrate, action: access}
   rules:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && $HYDRATED_BRANCHES
   script:
     - rm -rf undry-results && mkdir undry-results
     - export READ_LOGIN="gitlab-ci-token:$CI_JOB_TOKEN"
-    - undry hydrate --bundle undry-results/hydrated.bundle --token "$CI_SERVER_FQDN=READ_LOGIN"
+    - test "$UNREVIEWED" = true || expect=--expect-merged
+    - undry hydrate --bundle undry-results/hydrated.bundle --token "$CI_SERVER_URL=READ_LOGIN" ${expect:+"$expect"}
   artifacts:
     when: always
     access: developer
@@ -100,4 +104,4 @@ undry-push:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && $HYDRATED_BRANCHES
       when: always
   script:
-    - undry push undry-results/hydrated.bundle --branch "$HYDRATED_BRANCHES" --push-token "$CI_SERVER_FQDN=PUSH_TOKEN"
+    - undry push undry-results/hydrated.bundle --branch "$HYDRATED_BRANCHES" --push-token "$CI_SERVER_URL=PUSH_TOKEN"

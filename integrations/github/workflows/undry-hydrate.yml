@@ -5,6 +5,11 @@ on:
   push:
     branches: [main]
   workflow_dispatch:
+    inputs:
+      unreviewed:
+        description: Also hydrate changes that no pull request's preview showed
+        type: boolean
+        default: false
 
 permissions: {}
 
@@ -17,13 +22,19 @@ jobs:
     timeout-minutes: 30
     permissions:
       contents: read
+      # To fetch the previews of merged pull requests.
+      actions: read
+      pull-requests: read
     steps:
       - uses: actions/checkout@v6
         with:
+          # A report's hidden values can be checked only with its base commit.
+          fetch-depth: 0
           persist-credentials: false
       - uses: OWNER/undry@REVISION
         with:
           command: hydrate
+          expect: ${{ !inputs.unreviewed }}
 
   push:
     needs: render

@@ -36,7 +36,11 @@ def evaluate(expression: str, contexts: dict):
 
 
 def expand(text, contexts: dict) -> str:
-    return re.sub(r"\$\{\{(.*?)\}\}", lambda found: str(evaluate(found[1], contexts)), str(text))
+    def as_text(found: re.Match) -> str:
+        value = evaluate(found[1], contexts)
+        return str(value).lower() if isinstance(value, bool) else str(value)
+
+    return re.sub(r"\$\{\{(.*?)\}\}", as_text, str(text))
 
 
 def should_run(item: dict, contexts: dict, failed: bool) -> bool:
@@ -69,13 +73,16 @@ class Runner:
     def __init__(self, folder: Path, env: dict, source: Repo, url: str, tokens: dict, action: Path | None = None):
         self.folder, self.env, self.source, self.url, self.tokens = folder, env, source, url, tokens
         self.action, self.cache, self.runs = action, folder / "cache", 0
+        # What each token may do, as the workflow that is running asks for it.
+        self.granted: dict[str, dict] = {}
 
     def run(self, workflow: dict, event: dict, **variables: str) -> dict[str, Job]:
         self.runs += 1
         jobs: dict[str, Job] = {}
         for name, job in workflow["jobs"].items():
-            permissions = job.get("permissions", workflow["permissions"]).values()
-            token = self.tokens["write" if "write" in permissions else "read"]
+            permissions = job.get("permissions", workflow["permissions"])
+            token = self.tokens["write" if "write" in permissions.values() else "read"]
+            self.granted[token] = permissions
             github = {"event": event, "token": token, "run_id": self.runs, "sha": self.source.sha()}
             if should_run(job, {"github": github}, "needs" in job and jobs[job["needs"]].failed):
                 jobs[name] = self._job(f"{self.runs}-{name}", job["steps"], github, variables)
@@ -92,7 +99,8 @@ class Runner:
         files = {"EVENT_PATH": "event.json", "STEP_SUMMARY": "summary", "OUTPUT": "output"}
         env = self.env | variables | {f"GITHUB_{key}": str(job.temp / file) for key, file in files.items()}
         env |= {"RUNNER_TEMP": str(job.temp), "GITHUB_ACTION_PATH": str(self.action or CHECKOUT), "CI": "true"}
-        job.failed = self._steps(job, steps, {"github": github, "runner": {"temp": str(job.temp)}}, env)
+        contexts = {"github": github, "runner": {"temp": str(job.temp)}, "inputs": github["event"].get("inputs", {})}
+        job.failed = self._steps(job, steps, contexts, env)
         return job
 
     def _steps(self, job: Job, steps: list, contexts: dict, env: dict) -> bool:

@@ -1,5 +1,6 @@
 """action.yml and the workflows that use it."""
 
+import copy
 import json
 import shutil
 import subprocess
@@ -18,6 +19,7 @@ from tools.conda import CHECKOUT
 
 READ_TOKEN = "token-that-only-reads"
 PREVIEW, COMMENT, HYDRATE = (read(WORKFLOWS / f"undry-{name}.yml") for name in ("preview", "comment", "hydrate"))
+STAGED = {"hydrate": {"rules": [{"branch": "env/prod", "stagingBranch": "env/prod-next"}]}}
 PULL_REQUEST = {"repository": {"default_branch": "trunk"}, "pull_request": {"number": 7}}
 
 
@@ -128,3 +130,45 @@ def test_one_job_renders_and_another_pushes(undry, gitea, tmp_path):
     assert gitea.token not in json.dumps(jobs["render"].environments) + jobs["push"].log
     repo.git("fetch", "--quiet", gitea.with_credentials(url), "env/prod")
     assert "colour: grey" in repo.read("FETCH_HEAD", "shop/manifest.yaml")
+
+
+@pytest.mark.slow
+def test_on_github_only_what_a_merged_preview_showed_is_hydrated_and_proposed(undry, tmp_path):
+    """The git server is a folder, and the API a mock that grants each job just the permissions that it asks for."""
+    with serve(forge := GitHub()) as service:
+        url, files = f"{service.url}/acme/gitops.git", {"undry.yaml": STAGED}
+        repo = make_repo(tmp_path / "repo", gitops(url) | files)
+        server = repo.bare(tmp_path / "server.git")
+        runner = Runner(tmp_path / "runner", undry.env, repo, url, {"read": READ_TOKEN, "write": TOKEN})
+        runner.cache.mkdir(parents=True)
+        forge.permissions = runner.granted
+        place = {"GITHUB_SERVER_URL": service.url, "GITHUB_API_URL": f"{service.url}/api/v3"}
+        workflow = copy.deepcopy(HYDRATE)
+        workflow["jobs"]["push"]["permissions"]["pull-requests"] = "write"
+        workflow["jobs"]["push"]["steps"][0]["with"]["args"] += f" --pr --repo-map {url}={server}"
+        workflow["jobs"]["render"]["steps"][1]["with"]["args"] = f"--repo-map {url}={server}"
+
+        def hydrate(**inputs):
+            repo.push(server, "main")
+            jobs = runner.run(workflow, {"inputs": inputs}, **place)
+            return jobs["render"], server.read("env/prod-next", "shop/manifest.yaml")
+
+        assert "colour: grey" in hydrate()[1]
+        assert [(pull.source, pull.target) for pull in forge.pulls] == [("env/prod-next", "env/prod")]
+
+        repo.branch("change")
+        repo.commit(colour("teal"))
+        event = {"repository": {"default_branch": "main"}}
+        assert not runner.run(with_steps(command="diff"), event, GITHUB_BASE_REF="main")["preview"].failed
+        [saved] = runner.folder.glob(f"artifacts/{runner.runs}/*")
+        run = {saved.name: {file.name: file.read_bytes() for file in saved.iterdir()}}
+        forge.pulls.append(Pull(7, state="merged", merged_at="2026-01-01T00:00:00Z", runs=[run]))
+        repo.git("switch", "--quiet", "main")
+        repo.commit(colour("teal"), "Squashed")
+        job, staged = hydrate()
+        assert not job.failed and "colour: teal" in staged, job.log
+
+        repo.commit(colour("red"), "Pushed with no pull request")
+        job, staged = hydrate()
+        assert job.failed and "not reviewed" in job.log and "colour: teal" in staged
+        assert "colour: red" in hydrate(unreviewed=True)[1]

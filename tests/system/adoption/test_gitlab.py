@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 import sys
-from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 import pytest
@@ -38,6 +37,7 @@ class Pipeline:
 
     def run(self, name, cached=None, **variables):
         job, folder = extended(name), self.folder / name
+        shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         if job["variables"].get("GIT_STRATEGY") != "none":
             self.source.clone(folder, url=self.url).git("switch", "--quiet", "--detach")
@@ -102,9 +102,42 @@ def test_one_job_renders_and_another_pushes(undry, gitea, tmp_path):
     repo = make_repo(tmp_path / "repo", gitops(url))
     repo.push(gitea.with_credentials(url))
     reader = gitea.api("POST", f"users/{gitea.user}/tokens", {"name": unique(), "scopes": ["read:repository"]})
-    place = {"CI_SERVER_FQDN": urlsplit(url).netloc, "CI_JOB_TOKEN": reader["sha1"], "HYDRATED_BRANCHES": "env/*"}
+    place = {"CI_SERVER_URL": gitea.url, "CI_JOB_TOKEN": reader["sha1"], "HYDRATED_BRANCHES": "env/*"}
     pipeline = Pipeline(tmp_path, with_undry(undry.env) | place, repo, url)
     for done in pipeline.run("undry-hydrate"), pipeline.run("undry-push", PUSH_TOKEN=gitea.token):
         assert done.returncode == 0 and gitea.token not in done.stdout, done.stdout
     repo.git("fetch", "--quiet", gitea.with_credentials(url), "env/prod")
     assert "colour: grey" in repo.read("FETCH_HEAD", "shop/manifest.yaml")
+
+
+@pytest.mark.slow
+def test_under_a_path_only_what_a_merged_preview_showed_is_hydrated(undry, tmp_path):
+    """The git server is a folder, and the API a mock that refuses the job's token."""
+    with serve(forge := GitLab(prefix="/gitlab", scope="read_api")) as service:
+        url = f"{service.url}/gitlab/acme/team/gitops.git"
+        repo = make_repo(tmp_path / "repo", gitops(url))
+        bare = repo.bare(tmp_path / "server.git")
+        place = {"CI_JOB_TOKEN": "job", "HYDRATED_BRANCHES": "env/*", "UNDRY_REPO_MAP": f"{url}={bare}"}
+        pipeline = Pipeline(tmp_path, with_undry(undry.env) | place | server(f"{service.url}/gitlab"), repo, url)
+
+        def hydrate(**variables):
+            repo.push(bare, "main")
+            done = pipeline.run("undry-hydrate", GITLAB_TOKEN=TOKEN, **variables)
+            pipeline.run("undry-push", PUSH_TOKEN="unused")
+            return done, bare.read("env/prod", "shop/manifest.yaml")
+
+        assert "colour: grey" in hydrate()[1]
+        base = repo.sha()
+        repo.commit(colour("teal"))
+        pipeline.run("undry-diff", CI_MERGE_REQUEST_DIFF_BASE_SHA=base, CI_MERGE_REQUEST_PROJECT_URL=url)
+        saved = {
+            path: (tmp_path / "undry-diff" / path).read_bytes() for path in JOBS["undry-diff"]["artifacts"]["paths"]
+        }
+        forge.pulls.append(Pull(7, state="merged", merged_at="2026-01-01T00:00:00Z", runs=[{"undry-diff": saved}]))
+        done, live = hydrate()
+        assert done.returncode == 0 and "colour: teal" in live, done.stdout
+
+        repo.commit(colour("red"))
+        done, live = hydrate()
+        assert "not reviewed" in done.stdout and "colour: teal" in live
+        assert "colour: red" in hydrate(UNREVIEWED="true")[1]

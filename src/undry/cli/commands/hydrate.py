@@ -35,6 +35,7 @@ class _Command(Command):
 @hydration.from_option
 @hydration.remote_option
 @option("--expect", multiple=True, type=hydration.FILE, metavar="REPORT...", help="Allow only what these diffs show.")
+@option("--expect-merged", is_flag=True, help="Allow only what the previews of merged pull requests showed.")
 @action_option("--prune", help="Remove the files of apps that no longer exist.")
 @option("--keep-going", is_flag=True, help="Hydrate a branch's healthy apps though others fail.")
 @option("--allow-secrets", is_flag=True, help="Commit Secrets with their data in plain text.")
@@ -58,6 +59,7 @@ def command(
     dry_branch: str,
     remote: str,
     expect: tuple[Path, ...],
+    expect_merged: bool,
     prune: bool,
     keep_going: bool,
     allow_secrets: bool,
@@ -102,6 +104,7 @@ def command(
             push=push,
             bundle=bundle,
             pull_requests=PullRequests(forge or "", forge_url) if pr else None,
+            expect_merged=PullRequests(forge or "", forge_url) if expect_merged else None,
         )
         plan = hydrate(services, request, with_progress)
         status = hydration.show_plan(plan, output)

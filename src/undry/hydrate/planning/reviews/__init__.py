@@ -23,6 +23,12 @@ class _Review(NamedTuple):
 class Reviews:
     """Steps from one output to another. Only the outputs count, so squashing and rebasing change nothing."""
 
+    covers_new_branches = True
+    advice = (
+        "add the report of each change merged since the last hydration, "
+        "or review the difference below and run without --expect"
+    )
+
     def __init__(self) -> None:
         self._reviews: dict[str, list[_Review]] = {}
 

@@ -16,7 +16,7 @@ def objection(
     reviews: Reviews | None, branch: Branch, app: str, path: str, render: Render | None, view: DryRepoView, blobs: Blobs
 ) -> tuple[Problem, str] | None:
     """The objection to writing `render` at `path`, or to pruning it, with the difference that it would make."""
-    if reviews is None:
+    if reviews is None or not (reviews.covers_new_branches or branch.dry_sha or branch.index.paths):
         return None
 
     def digest(manifest: bytes | None) -> Digest | None:
@@ -41,6 +41,5 @@ def objection(
     if on_branch == digest(new) or reviews.lead(app, before, after, find_tree):
         return None
     reason = reviews.why_not(app, before, after, find_tree)
-    hint = "add the report of each change merged since the last hydration, or review the difference below"
-    problem = Problem(f"the change was not reviewed: {reason}", hint=f"{hint} and run without --expect")
+    problem = Problem(f"the change was not reviewed: {reason}", hint=reviews.advice)
     return problem, guards.show_difference(path, old, new, view.services)
