@@ -250,6 +250,6 @@ def test_mistakes_in_applications_point_at_their_file_or_template(check, tmp_pat
               project: gone
     """
     result = check(make_repo(tmp_path, app("shop", ANY, sycnPolicy={}) | {"set.yaml": application_set}))
-    assert found(result) == [("unknown-project", "made"), ("application-mistake", "shop")]
+    assert found(result) == [("unknown-project", "made"), ("unknown-field", "shop")]
     assert found(result, "file", "line")[0] == ("set.yaml", 11)
     assert "sycnPolicy" not in result.stderr

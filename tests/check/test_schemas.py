@@ -153,7 +153,7 @@ def test_hooks_that_never_run_are_not_checked(check, tmp_path):
         return thing("v1", "Pod", name, typo=1) | {"metadata": {"name": name, "annotations": {"helm.sh/hook": when}}}
 
     result = check(make_repo(tmp_path, app("shop", [hook("a", "test"), hook("b", "pre-delete")])))
-    assert found(result, "resource") == [("Pod shop/b",)]
+    assert set(found(result, "resource")) == {("Pod shop/b",)}
 
 
 def test_offline_without_cached_schemas_is_an_error_that_says_what_to_do(undry, tmp_path):
@@ -180,7 +180,9 @@ def test_schemas_come_from_the_users_index_once_and_a_damaged_cache_is_a_miss(un
         "UV_CONFIG_FILE": tmp_path / "uv.toml",
         "UV_FIND_LINKS": tmp_path,
     }
-    undry.cwd = make_repo(tmp_path / "repo", app("shop", thing("v1", "Pod", "a", spec={})))
+    undry.cwd = make_repo(
+        tmp_path / "repo", app("shop", thing("v1", "Pod", "a", spec={"containers": [{"name": "a", "image": "a"}]}))
+    )
     first, second = undry("check", "-o", "json"), undry("check", "-o", "json")
     assert found(first) == found(second) == [("unknown-field", "shop")]
     assert ["fetching" in result.stderr for result in (first, second)] == [True, False]

@@ -33,7 +33,8 @@ def risks(before, after, **spec):
     ],
 )
 def test_removed_resource_says_whether_it_is_pruned(spec, annotations, severity, words):
-    (risk,) = risks([resource("Service", metadata={"annotations": annotations})], [], **spec)
+    stays = resource("ConfigMap")
+    (risk,) = risks([resource("Service", metadata={"annotations": annotations}), stays], [stays], **spec)
     assert (risk.rule, risk.severity, risk.resource) == ("resource-removed", severity, "Service web")
     assert words in risk.message
 

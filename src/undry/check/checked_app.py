@@ -1,21 +1,22 @@
 """An app as the rules see it: its objects, each where Argo CD would put it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from undry.check.schemas.structure import Fault, Violation
 from undry.fleet.app import App, Output
-from undry.model.objects import Object, ResourceId, identify, strings_at
+from undry.fleet.outputs import cluster_key, cluster_of
+from undry.model.argocd_versions import ArgocdVersion
+from undry.model.objects import Object, ResourceId, identify
 from undry.model.problems import Origin
-from undry.model.resources.cluster import IN_CLUSTER_SERVER, Cluster
+from undry.model.resources.cluster import Cluster
 from undry.model.resources.source import Source
+from undry.model.resources.sync_options import ApplyMode, hook_phases
 from undry.model.secrets import Masker, masker_for
 from undry.model.typed import FieldPath
 from undry.render.application import SourcePlan
-
-_ARGO_HOOKS = {"PreSync", "Sync", "PostSync", "SyncFail", "PreDelete", "PostDelete"}
-_HELM_HOOKS = {f"{when}-{what}" for when in ("pre", "post") for what in ("install", "upgrade", "delete")}
 
 
 class Entry(NamedTuple):
@@ -63,29 +64,40 @@ class CheckedApp:
         server = self.cluster.server if self.cluster else destination.server
         entries = []
         for obj, origin in zip(self.output.objects, self.output.origins, strict=True):
-            found, hooks = identify(obj), _hooks(obj)
+            found, hooks = identify(obj), hook_phases(obj)
             if (hooks is None or hooks) and not settings.excludes(found.group, found.kind, server):
                 is_namespaced = not self.is_cluster_scoped(self.cluster_key, found.group, found.kind)
                 placed = found._replace(namespace=(found.namespace or destination.namespace) if is_namespaced else "")
                 entries.append(Entry(placed, obj, origin, is_namespaced, bool(hooks)))
         return entries
 
-
-def cluster_of(app: App) -> Cluster | None:
-    return app.context.catalog.cluster_for(app.application.spec.destination)
-
-
-def cluster_key(app: App) -> str:
-    """Equal for apps on one cluster. A bare name, like the in-cluster address, means something to one Argo CD only."""
-    known = cluster_of(app) or app.application.spec.destination
-    server = known.server.rstrip("/")
-    return server if server not in ("", IN_CLUSTER_SERVER) else f"{app.id.instance}:{server or known.name}"
+    @cached_property
+    def by_id(self) -> dict[ResourceId, Entry]:
+        return {entry.id: entry for entry in self.entries if entry.id.name}
 
 
-def _hooks(obj: Object) -> set[str] | None:
-    """When Argo CD runs it (gitops-engine/pkg/sync/hook), which may be never. None if it is no hook."""
-    annotations = strings_at(obj, "metadata", "annotations")
-    for key, known in (("argocd.argoproj.io/hook", _ARGO_HOOKS), ("helm.sh/hook", _HELM_HOOKS)):
-        if annotations.get(key, "crd-install") != "crd-install":
-            return known.intersection(map(str.strip, annotations[key].split(",")))
-    return None
+@dataclass(slots=True, eq=False)
+class CheckedObject:
+    """An object with all that decides whether the API server takes it."""
+
+    entry: Entry
+    # None for an ApplicationSet or AppProject that is applied from outside git.
+    checked: CheckedApp | None
+    cluster: str
+    minor: int
+    argocd_version: ArgocdVersion
+    mode: ApplyMode
+    # Whether it is one of Argo CD's own resources as the repository defines it, and not a part of an app's output.
+    is_definition: bool = False
+    # Whether an ApplicationSet makes it, and so gives it the right types.
+    is_generated: bool = False
+    # The rules for schemas fill this in, so that later rules do not say the same again.
+    violations: list[Violation] = field(default_factory=list)
+
+    @property
+    def fits_schema(self) -> bool:
+        return all(violation.fault is Fault.UNKNOWN_FIELD for violation in self.violations)
+
+    def breaks_schema_at(self, path: FieldPath) -> bool:
+        faults = (it.path for it in self.violations if it.fault in (Fault.VALUE, Fault.MISSING))
+        return any(path[: len(place)] == place for place in faults)

@@ -1,26 +1,32 @@
 """What the rules of one check work with, and where they report."""
 
+import copy
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 import msgspec
 
-from undry.check.affected import select
-from undry.check.checked_app import CheckedApp, Entry, cluster_key
+from undry.check.affected import Selection, select
+from undry.check.checked_app import CheckedApp, CheckedObject, Entry
 from undry.check.files import JudgingFiles, Location
 from undry.check.findings import Claim, Finding, Rule, Severity, Switches
-from undry.check.outputs import Outputs
+from undry.check.novelty import identity_of
+from undry.check.objects import Definitions, app_objects, definition_objects, loose_definitions
 from undry.check.places import Places
 from undry.check.report import Failure
+from undry.check.schemas.builtin import BuiltInSchemas
 from undry.check.schemas.library import Library, minor_of
 from undry.check.schemas.supplied import Supplied
 from undry.fleet.app import App
+from undry.fleet.outputs import Outputs, cluster_key
 from undry.model.config.check import CheckConfig
+from undry.model.objects import same_data
 from undry.model.problems import InputError, Origin, Problem, UndryError
+from undry.model.resources.application import AppId
 from undry.model.secrets import masker_for
 from undry.model.typed import FieldPath
 
@@ -42,8 +48,8 @@ class CheckRequest(msgspec.Struct, frozen=True, kw_only=True):
 class CheckContext:
     def __init__(self, head: Outputs, base: Outputs | None, request: CheckRequest, rules: dict[str, Rule]) -> None:
         """With `base`, only what differs from it is checked, and by its rules."""
-        self.outputs, self._base, self.request = head, base, request
-        self.fleet, self.services = head.fleet, head.fleet.services
+        self.base, self.request, self.services = base, request, head.fleet.services
+        self.is_base = False
         judge = (base or head).fleet.view
         self.notes: set[str] = set()
         try:
@@ -58,23 +64,58 @@ class CheckContext:
             self._switches = Switches(self.config, rules)
         if base:
             # A mistake in the new switches shows now, rather than after the merge.
-            Switches(self.fleet.view.config.check, rules)
+            Switches(head.fleet.view.config.check, rules)
         self.files = JudgingFiles(judge, is_base=base is not None)
-        self.places = Places(self.fleet.view, self.fleet.engine)
         locations: list[Location] = [*self.config.schemas, *request.schemas]
-        supplied = Supplied(file for path in locations for file in self.files.read(path))
-        self.library = Library(self.services, supplied, head.find_crd)
-        self._selection = select(head, base)
+        self._supplied = Supplied(file for path in locations for file in self.files.read(path))
+        self._releases = BuiltInSchemas(self.services)
+        definitions, known = loose_definitions(head.fleet), loose_definitions(base.fleet) if base else {}
+        for key in known.keys() & definitions.keys():
+            if same_data(known[key][0].value, definitions[key][0].value):
+                del definitions[key]
+        self._begin(head, select(head, base), definitions)
+
+    def of_base(self) -> "CheckContext":
+        """The same apps in the base revision, to be judged by the same rules."""
+        assert self.base
+        by_id, known = self.base.fleet.by_id, loose_definitions(self.base.fleet)
+        apps = [by_id[app.id] for app in self._selection.apps if app.id in by_id]
+        elsewhere = {by_id[app.id] for app in self._selection.elsewhere if app.id in by_id}
+        context = copy.copy(self)
+        context.base, context.notes, context.is_base = None, set(), True
+        definitions = {key: known[key] for key in self._definitions if key in known}
+        context._begin(self.base, Selection(apps, elsewhere, {}), definitions)
+        return context
+
+    def _begin(self, outputs: Outputs, selection: Selection, definitions: Definitions) -> None:
+        self.outputs, self.fleet, self._selection, self._definitions = outputs, outputs.fleet, selection, definitions
+        self.places = Places(self.fleet.view, self.fleet.engine)
+        self.library = Library(self._releases, self._supplied, outputs.find_crd)
+        self._objects: list[CheckedObject] | None = None
+        self._earlier: dict[AppId, CheckedApp] | None = None
+        self.old_failures = selection.old_failures
         # Those that failed to render have no entries.
-        self.checked_apps = self._checked_apps(head, self._selection.apps, "it is checked")
-        self.findings: list[Finding] = []
+        self.checked_apps = self._checked_apps(outputs, selection.apps, "it is checked")
+        # Each with what identifies it across revisions.
+        self.findings: dict[Finding, Hashable] = {}
         # Finding a line is slow and most claims have no rival, so their findings are made only when needed.
         self._claims: list[tuple[Claim, Callable[[], tuple[Finding, bool]] | None]] = []
         # Warnings of the renderer that a rule has taken over.
         self.covered_warnings: set[str] = set()
         self.errors: list[Failure] = []
         self.without_schema: Counter[str] = Counter()
+        self.unchecked_rules: Counter[str] = Counter()
         self.ignored: set[Finding] = set()
+
+    @property
+    def objects(self) -> list[CheckedObject]:
+        if self._objects is None:
+            covered = {app.id for app in (*self._selection.apps, *self._selection.elsewhere)}
+            self._objects = [
+                *(obj for it in self.checked_apps for obj in app_objects(it, self.kube_minor(it), covered)),
+                *definition_objects(self._definitions, minor_of(DEFAULT_KUBE_VERSION)),
+            ]
+        return self._objects
 
     def is_on(self, rule: Rule) -> bool:
         return self._switches.is_on(rule)
@@ -98,8 +139,23 @@ class CheckContext:
         if is_ignored:
             self.ignored.add(finding)
         else:
-            self.findings.append(finding)
+            self.findings[finding] = identity_of(finding, message, entry, path)
         return not is_ignored
+
+    def add_on(
+        self,
+        rule: Rule,
+        obj: CheckedObject,
+        message: str,
+        path: FieldPath = (),
+        hint: str = "",
+        severity: Severity | None = None,
+    ) -> None:
+        """As `add`, for a field of an object."""
+        at = None
+        if obj.is_definition and obj.entry.origin:
+            at = self.places.of_definition(obj.entry.origin, ("spec", "template", *path) if obj.is_generated else path)
+        self.add(rule, obj.checked, message, obj.entry, path, hint, at=at, severity=severity)
 
     def claim(self, what: str, rule: Rule, checked: CheckedApp, message: str, entry: Entry, hint: str) -> None:
         """Report a finding if another app, perhaps in another shard, claims the same. Its name ends the message."""
@@ -133,7 +189,11 @@ class CheckContext:
 
     def before(self, checked: CheckedApp) -> CheckedApp | None:
         """The same app in the base revision, when checking a change."""
-        return self._earlier.get(str(checked.app.id))
+        if self._earlier is None and self.base:
+            by_id = self.base.fleet.by_id
+            apps = [by_id[app.id] for app in self._selection.apps if app.id in by_id]
+            self._earlier = {it.app.id: it for it in self._checked_apps(self.base, apps, "to tell what is new")}
+        return (self._earlier or {}).get(checked.app.id)
 
     def neighbours(self, clusters: set[str]) -> list[CheckedApp]:
         """The apps on these clusters that no shard checks."""
@@ -157,14 +217,6 @@ class CheckContext:
         """For text that could be about any app."""
         objects = (obj for checked in self.checked_apps for obj in checked.output.objects)
         return masker_for(objects, self.services.secrets).scrub(text)
-
-    @cached_property
-    def _earlier(self) -> dict[str, CheckedApp]:
-        if not self._base:
-            return {}
-        by_id = self._base.fleet.by_id
-        apps = [by_id[checked.app.id] for checked in self.checked_apps if checked.app.id in by_id]
-        return {str(it.app.id): it for it in self._checked_apps(self._base, apps, "to tell which claims are new")}
 
     def _checked_apps(self, outputs: Outputs, apps: list[App], reason: str) -> list[CheckedApp]:
         return [

@@ -29,6 +29,9 @@ class Places:
     def of_app(self, app: App, path: FieldPath) -> Origin:
         return self._refined(app.origin, ("spec", "template", *path) if app.application_set and path else path)
 
+    def of_definition(self, origin: Origin, path: FieldPath) -> Origin:
+        return self._refined(origin, path)
+
     def of_object(self, app: App, entry: Entry, path: FieldPath) -> Origin:
         """An object from another repository has no file here, so its Application stands for it."""
         origin = entry.origin

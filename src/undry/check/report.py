@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from undry.check.findings import RENDER_FAILED, Claim, Finding, Severity
 from undry.model.problems import InputError, Origin, Problem
+from undry.model.secrets import Masker
 
 _RIVALS_SHOWN = 5
 
@@ -24,6 +25,20 @@ class Failure(msgspec.Struct, frozen=True):
     @classmethod
     def of(cls, problem: Problem) -> "Failure":
         return msgspec.convert(problem.as_json(), cls)
+
+
+class NotChecked(msgspec.Struct, frozen=True):
+    """A failure that the base has too, in what the change does not touch."""
+
+    app: str | None
+    message: str
+    file: str | None = None
+    line: int | None = None
+    hint: str | None = None
+
+    @classmethod
+    def of(cls, app: str | None, problem: Problem, masker: Masker) -> "NotChecked":
+        return msgspec.convert(problem.as_json() | {"app": app, "message": masker.scrub(problem.message)}, cls)
 
 
 class Shard(msgspec.Struct, frozen=True):
@@ -47,6 +62,12 @@ class Report(msgspec.Struct, frozen=True, rename="camel", kw_only=True):
     ignored: dict[str, int]
     # What else was not, or not fully, checked.
     notes: list[str]
+    # How many CEL rules could not be evaluated, by kind.
+    unchecked_rules: dict[str, int] = {}
+    # When checking a change: by rule, the findings that the base has too, and those that only the base has.
+    old: dict[str, int] = {}
+    fixed: dict[str, int] = {}
+    not_checked: list[NotChecked] = []
     shard: Shard | None = None
 
     def exit_status(self, fail_on: Severity = "warning") -> int:
@@ -81,9 +102,13 @@ def combine(parts: Sequence[Report], claims: Iterable[Claim]) -> Report:
         errors=sorted({error for part in parts for error in part.errors}, key=repr),
         apps=sorted(app for part in parts for app in part.apps),
         objects=sum(part.objects for part in parts),
-        without_schema=dict(sorted(sum((Counter(part.without_schema) for part in parts), Counter[str]()).items())),
+        without_schema=_summed(part.without_schema for part in parts),
         ignored=dict(sorted(ignored.items())),
         notes=sorted({note for part in parts for note in part.notes}),
+        unchecked_rules=_summed(part.unchecked_rules for part in parts),
+        old=_summed(part.old for part in parts),
+        fixed=_summed(part.fixed for part in parts),
+        not_checked=sorted({it for part in parts for it in part.not_checked}, key=repr),
     )
 
 
@@ -117,6 +142,10 @@ def _without_claims(report: Report) -> Report:
     rules = {claim.finding.rule for claim in claims if claim.finding}
     ignored = {rule: count for rule, count in report.ignored.items() if rule not in rules}
     return replace(report, findings=[it for it in report.findings if it.rule not in rules], ignored=ignored)
+
+
+def _summed(counts: Iterable[dict[str, int]]) -> dict[str, int]:
+    return dict(sorted(sum(map(Counter, counts), Counter[str]()).items()))
 
 
 def _listed(apps: list[str]) -> str:

@@ -14,14 +14,17 @@ from undry.diff.ignored.fields import ignored_fields
 from undry.diff.images import changed_images
 from undry.diff.masking.masker import DiffMasker, Side
 from undry.diff.noise import hide_noise
-from undry.diff.pairing import Pair, pair_objects
+from undry.diff.pairing import Namespaces, Pair, Scope, pair_objects
 from undry.diff.report import Cause, Change, ImageChange, ResourceChange, Risk
 from undry.diff.risks import RESOURCE_RISKS
 from undry.diff.risks.application import edited_application
-from undry.diff.risks.removal import removed_app, removed_resource
+from undry.diff.risks.immutable import immutable_fields
+from undry.diff.risks.moves import is_moved, moved_data
+from undry.diff.risks.removal import emptied_app, removed_app, removed_resource
 from undry.model.config.diff import NoiseRule
 from undry.model.fields import changed_fields, format_path
 from undry.model.objects import Object, dig, same_data
+from undry.model.resources import kinds
 from undry.model.secrets.inline import holds_inline_values, inline_values
 from undry.model.settings.ignore_differences import IgnoreRule
 
@@ -45,6 +48,7 @@ def compare_app(
     *,
     fate: str = "",
     ignoring: Sequence[IgnoreRule] = (),
+    is_cluster_scoped: Scope = kinds.is_cluster_scoped,
 ) -> Comparison:
     """A side is None where the app does not exist.
 
@@ -61,14 +65,22 @@ def compare_app(
             result.risks += edited_application(before, after)
 
     failed = any(side and side.objects is None for side in (old, new))
-    pairs, unstable = ([], {}) if failed else _changed_pairs(old, new, masker)
+    namespaces = Namespaces(*(_namespace(side or other) for side, other in ((old, new), (new, old))))
+    paired, unstable = ([], {}) if failed else _pairs(old, new, masker, namespaces, is_cluster_scoped)
+    pairs = [pair for pair in paired if not same_data(pair.old, pair.new)]
     applied = [pair for pair in pairs if not pair.is_overridden]
     if new is None:
         result.risks += removed_app(before, applied, fate)
+    refusals = [] if failed or not (old and new) else list(emptied_app(old.objects or [], new.objects or [], after))
+    result.risks += refusals
+    for pair in paired if namespaces.old != namespaces.new else ():
+        result.risks += moved_data(pair, namespaces, after)
     for pair in applied:
+        if not is_moved(pair, namespaces):
+            result.risks += immutable_fields(pair, after)
         result.risks += (risk for judge in RESOURCE_RISKS for risk in judge(pair))
         if new is not None:
-            result.risks += removed_resource(pair, after)
+            result.risks += removed_resource(pair, after, is_refused=bool(refusals))
     # Risks and images are judged by the real values, and only their words are masked.
     scrub = masker.scrub_output
     result.risks = [replace(it, message=scrub(it.message), resource=scrub(it.resource)) for it in result.risks]
@@ -122,20 +134,25 @@ def _is_rendered_leaf(side: Side | None) -> bool:
     return side is not None and side.objects is not None and not any(map(holds_inline_values, side.objects))
 
 
-def _changed_pairs(old: Side | None, new: Side | None, masker: DiffMasker) -> tuple[list[Pair], dict[str, set[str]]]:
-    """The resources that differ, unmasked, and by resource the fields that differ between two renders of one side."""
-    namespace = str(dig((new or old or Side({}, [])).application or {}, "spec", "destination", "namespace") or "")
-    outputs = [(side.objects or []) if side else [] for side in (old, new)]
+def _namespace(side: Side | None) -> str:
+    return str(dig(side and side.application, "spec", "destination", "namespace") or "")
+
+
+def _pairs(
+    old: Side | None, new: Side | None, masker: DiffMasker, namespaces: Namespaces, is_cluster_scoped: Scope
+) -> tuple[list[Pair], dict[str, set[str]]]:
+    """All resources, unmasked, and by resource the fields that differ between two renders of one side."""
+    before, after = ((side.objects or []) if side else [] for side in (old, new))
 
     def differing(left: list[Object], right: list[Object]) -> list[Pair]:
-        return [pair for pair in pair_objects(left, right, namespace) if not same_data(pair.old, pair.new)]
+        return [pair for pair in pair_objects(left, right) if not same_data(pair.old, pair.new)]
 
     unstable: dict[str, set[str]] = {}
     for side in (old, new):
         if side and side.objects is not None and side.again is not None:
             for pair in (pair.changed_by(masker.cover) for pair in differing(side.again, side.objects)):
                 unstable.setdefault(pair.label, set()).update(_fields(pair))
-    return differing(*outputs), unstable
+    return pair_objects(before, after, namespaces, is_cluster_scoped), unstable
 
 
 def _fields(pair: Pair) -> set[str]:

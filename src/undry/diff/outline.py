@@ -78,6 +78,7 @@ class Outline:
             Topic("risks", "Risks", self._risks()),
             Topic("failures", "Failed", self.failures(), quoted=True),
             Topic("repairs", "Failed on the base only", self._repairs(), quoted=True),
+            Topic("unpreviewed", "Not previewed (failing on the base too)", self._not_previewed(), quoted=True),
             Topic("resources", "Added and removed", list(self._added_and_removed())),
             Topic("ignored", "Under ignoreDifferences", self._ignored()),
             Topic("encrypted", "Encrypted files", [it for file in self.report.encrypted for it in self._keys(file)]),
@@ -92,6 +93,11 @@ class Outline:
     def _repairs(self) -> list[Entry]:
         repaired = _gather((app.error or "", name) for name, app in self.apps.items() if app.failed_on == "base")
         return [Entry("", text, apps) for text, apps in [*((str(it), []) for it in self.report.base_errors), *repaired]]
+
+    def _not_previewed(self) -> list[Entry]:
+        """The first line of each cause will do for what the change did not bring."""
+        causes = ((it.message.partition("\n")[0], it.app or it.file or "") for it in self.report.not_previewed)
+        return [Entry("", text, apps) for text, apps in _gather(causes)]
 
     def _causes(self) -> Iterator[Entry]:
         found: list[tuple[tuple[str, str], str]] = []

@@ -157,6 +157,16 @@ class ReportedProblem(msgspec.Struct, frozen=True):
         return place + self.message + (f"\n  hint: {self.hint}" if self.hint else "")
 
 
+class NotPreviewed(msgspec.Struct, frozen=True):
+    """A failure that the base has too, in what the change does not touch. `app` is None where it is of no one app."""
+
+    app: str | None
+    message: str
+    file: str | None = None
+    line: int | None = None
+    hint: str | None = None
+
+
 class Report(msgspec.Struct, kw_only=True, rename="camel"):
     """`risks` and `configuration` hold what belongs to no one app. `base` and `head` name the revisions."""
 
@@ -166,6 +176,7 @@ class Report(msgspec.Struct, kw_only=True, rename="camel"):
     apps: list[AppChange]
     errors: list[ReportedProblem] = []
     base_errors: list[ReportedProblem] = []
+    not_previewed: list[NotPreviewed] = []
     risks: list[Risk] = []
     configuration: list[ResourceChange] = []
     hidden_apps: list[AppState] = []
@@ -222,5 +233,6 @@ def merge_reports(shards: Sequence[Report]) -> Report:
         apps=sorted((app for report in shards for app in report.apps), key=lambda app: app.identity),
         hidden_apps=sorted((app for report in shards for app in report.hidden_apps), key=lambda app: app.identity),
         encrypted=sorted({change for report in shards for change in report.encrypted}, key=lambda it: it.file),
+        not_previewed=sorted({it for report in shards for it in report.not_previewed}, key=repr),
         shard=None,
     )

@@ -29,6 +29,11 @@ class Initialised:
     text: str | None
     problems: dict[App, Problem | None]
 
+    @property
+    def passed_over(self) -> tuple[str, ...]:
+        """The folders of backups and examples that the proposal ignores."""
+        return self.fleet.view.config.ignore if self.text else ()
+
 
 def init(services: Services, request: InitRequest, progress: Progress = no_progress) -> Initialised:
     if not (work_tree := services.checkout.work_tree):

@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from undry.check.findings import Rule
+from undry.check.formats.grouping import grouped, named
 from undry.check.formats.text import summary
 from undry.check.report import Report
 from undry.model.text import printable
@@ -12,9 +15,10 @@ _IN_PROPERTY = _IN_MESSAGE | {ord(":"): "%3A", ord(","): "%2C"}
 
 
 def write(report: Report, rules: Mapping[str, Rule]) -> str:
-    commands = [
-        _command(it.severity, it.described, file=it.file, line=it.line, title=it.rule) for it in report.findings
-    ]
+    commands = []
+    for it, apps in grouped(report.findings):
+        text = it.described if len(apps) < 2 else f"{replace(it, app=None).described}\nin {named(apps)}"
+        commands.append(_command(it.severity, text, file=it.file, line=it.line, title=it.rule))
     commands += [_command("error", it.message, file=it.file, line=it.line, title="undry") for it in report.errors]
     return "".join([*commands, _command("notice", "\n".join(summary(report)), title="undry check")])
 

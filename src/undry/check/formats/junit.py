@@ -33,6 +33,8 @@ def write(report: Report, rules: Mapping[str, Rule]) -> str:
         SubElement(add_case(_GENERAL, error.file or "error"), "error", message=_text(error.message))
     for kind, count in report.without_schema.items():
         SubElement(add_case(_GENERAL, f"schema of {kind}"), "skipped", message=f"no schema for {count} of this kind")
+    for old in report.not_checked:
+        SubElement(add_case(old.app or _GENERAL, "all rules"), "skipped", message=_text(old.message))
     root = Element("testsuites", name=_GENERAL)
     for name, suite in suites.items():
         if len(suite) == 0:

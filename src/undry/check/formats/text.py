@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import groupby
 
 from undry.check.findings import Finding, Rule
+from undry.check.formats.grouping import grouped, named
 from undry.check.report import Failure, Report
 from undry.model.problems import Origin
 from undry.model.text import plural, printable
@@ -14,8 +14,11 @@ _STYLES = {"error": "31", "warning": "33", "bold": "1", "dim": "2"}
 
 def write(report: Report, rules: Mapping[str, Rule]) -> str:
     lines = []
-    for app, findings in groupby(report.findings, lambda finding: finding.app):
-        lines.append(_styled("bold", app or "(no app)"))
+    by_apps: dict[str, list[Finding]] = {}
+    for finding, apps in grouped(report.findings):
+        by_apps.setdefault(named(apps), []).append(finding)
+    for title, findings in by_apps.items():
+        lines.append(_styled("bold", title or "(no app)"))
         lines += [*(line for finding in findings for line in _finding(finding)), ""]
     for error in report.errors:
         lines += [*_failure(error), ""]
@@ -27,6 +30,14 @@ def summary(report: Report) -> Iterator[str]:
     severities["error"] += len(report.errors)
     verdict = ", ".join(plural(count, name) for name, count in sorted(severities.items()) if count) or "no findings"
     yield f"Checked {plural(report.objects, 'object')} in {plural(len(report.apps), 'app')}: {verdict}."
+    if report.old:
+        yield f"Not shown: {plural(sum(report.old.values()), 'finding')} that the base has too: {_counted(report.old)}."
+    if report.fixed:
+        yield f"The change fixes {plural(sum(report.fixed.values()), 'finding')}: {_counted(report.fixed)}."
+    yield from _not_checked(report)
+    if report.unchecked_rules:
+        total = plural(sum(report.unchecked_rules.values()), "CEL rule")
+        yield f"Could not evaluate {total}: {_counted(report.unchecked_rules)}. --server-dry-run asks a server."
     if report.without_schema:
         total = plural(sum(report.without_schema.values()), "object")
         yield f"No schema for {total}: {_counted(report.without_schema)}. Supply them with --schemas."
@@ -37,6 +48,15 @@ def summary(report: Report) -> Iterator[str]:
     if report.shard:
         part = f"{report.shard.index}/{report.shard.count}"
         yield f"This is shard {part}. Conflicts with other shards' apps show once --report merges the JSON reports."
+
+
+def _not_checked(report: Report) -> Iterator[str]:
+    by_cause: dict[str, list[str]] = {}
+    for it in report.not_checked:
+        subject = it.app or str(Origin(it.file or "", it.line or 0))
+        by_cause.setdefault(it.message.partition("\n")[0], []).append(subject)
+    for cause, subjects in by_cause.items():
+        yield _one_line(f"Not checked, and failing in the base too: {named(subjects)}: {cause}")
 
 
 def _finding(it: Finding) -> Iterator[str]:

@@ -3,18 +3,28 @@
 from undry.check.findings import RENDER_FAILED, Rule
 from undry.check.rules import (
     applications,
+    applying,
     conflicts,
     hydration,
     metadata,
+    namespaces,
     pinning,
     policies,
     projects,
     schemas,
     server,
+    updates,
+    validation,
     variation,
 )
 
-FAMILIES = (schemas, metadata, applications, projects, conflicts, hydration, variation, pinning, policies, server)
+# The schemas come first, since later families leave out what they have said.
+FAMILIES = (
+    *(schemas, metadata, validation, updates, applying, namespaces),
+    *(applications, projects, conflicts, hydration, variation, pinning, policies, server),
+)
+# These run programs or ask a server.
+COSTLY = (variation, policies, server)
 
 RULES: dict[str, Rule] = {RENDER_FAILED.name: RENDER_FAILED} | {
     rule.name: rule for family in FAMILIES for rule in family.RULES

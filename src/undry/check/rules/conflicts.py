@@ -22,7 +22,8 @@ def check(context: CheckContext) -> None:
         for entry in {entry.id: entry for entry in checked.entries if counts[entry.id] > 1}.values():
             message = f"is rendered {counts[entry.id]} times, and Argo CD keeps only the last"
             context.add(DUPLICATE_RESOURCE, checked, message, entry)
-    if context.is_on(SHARED_RESOURCE):
+    # The head tells for itself which claims are new.
+    if context.is_on(SHARED_RESOURCE) and not context.is_base:
         _claim_resources(context)
 
 

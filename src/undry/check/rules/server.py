@@ -5,10 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 
-from undry.check.checked_app import CheckedApp, Entry, cluster_key
+from undry.check.checked_app import CheckedApp, Entry
 from undry.check.context import CheckContext
 from undry.check.findings import Rule
-from undry.model.objects import Object, Resource, group_kind, identify, is_secret, with_metadata
+from undry.check.rules.namespaces import created_namespaces
+from undry.model.objects import Object, Resource, is_secret, with_metadata
 from undry.model.problems import MissingInputError, Origin, UndryError
 from undry.model.resources.cluster import IN_CLUSTER_SERVER, secret_fields
 from undry.model.secrets import Masker, secret_values
@@ -33,7 +34,7 @@ def check(context: CheckContext) -> None:
             client.server_version()
             pool = ThreadPoolExecutor(_PARALLEL_REQUESTS)
             stack.callback(pool.shutdown, cancel_futures=True)
-            created = partial(Memo[set[str]]().get, (), partial(_created_namespaces, context, cluster))
+            created = partial(Memo[set[str]]().get, (), partial(created_namespaces, context.outputs, cluster))
             items = [(checked, entry) for checked in checked_apps for entry in checked.entries]
             answers = pool.map(partial(_ask, context, client, created), *zip(*items, strict=True)) if items else ()
             for (checked, entry), refusal in zip(items, answers, strict=True):
@@ -87,18 +88,6 @@ def _ask(
             raise
         return "" if _awaits_service_account(context, checked, error) else _wording(error, obj)
     return ""
-
-
-def _created_namespaces(context: CheckContext, cluster: str) -> set[str]:
-    """By any app on the cluster, so this is worked out only once a namespace turns out to be missing."""
-    apps = [app for app in context.fleet.apps if cluster_key(app) == cluster]
-    names = set()
-    for app, output in context.outputs.of(apps, "it may create a missing namespace"):
-        spec = app.application.spec
-        if spec.sync_policy and "CreateNamespace=true" in spec.sync_policy.sync_options:
-            names.add(spec.destination.namespace)
-        names.update(identify(obj).name for obj in output.objects if group_kind(obj) == ("", "Namespace"))
-    return names
 
 
 def _as_sent(entry: Entry) -> Object:

@@ -4,16 +4,17 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from undry.check.schemas import argocd
 from undry.check.schemas.builtin import NEWEST, OLDEST, BuiltInSchemas
 from undry.check.schemas.openapi import Definitions, KindVersion
 from undry.check.schemas.schema import Schema
 from undry.check.schemas.structure import Dialect
 from undry.check.schemas.supplied import Supplied
-from undry.model.objects import Resource, dig
+from undry.model.argocd_versions import ArgocdVersion
+from undry.model.objects import ARGO_GROUP, Resource, dig
 from undry.model.problems import InputError, did_you_mean
 from undry.model.resources.kinds import BUILT_IN_GROUPS, is_cluster_scoped
 from undry.sources.memo import Memo
-from undry.sources.workspace import Workspace
 
 # Given a cluster, a group and a kind: the CRD that the fleet renders for it.
 FindCrd = Callable[[str, str, str], Resource | None]
@@ -33,8 +34,8 @@ def minor_of(kube_version: str) -> int:
 
 
 class Library:
-    def __init__(self, workspace: Workspace, supplied: Supplied, find_crd: FindCrd) -> None:
-        self._releases, self._supplied, self._find_crd = BuiltInSchemas(workspace), supplied, find_crd
+    def __init__(self, releases: BuiltInSchemas, supplied: Supplied, find_crd: FindCrd) -> None:
+        self._releases, self._supplied, self._find_crd = releases, supplied, find_crd
         self._schemas: Memo[Schema | NotServed | None] = Memo()
         self.notes: set[str] = set()
 
@@ -48,13 +49,23 @@ class Library:
             return is_cluster_scoped(group, kind, [crd.value])
         return is_cluster_scoped(group, kind) or (group, kind) in self._supplied.cluster_scoped
 
-    def find(self, cluster: str, kind: KindVersion, minor: int) -> Schema | NotServed | None:
+    def has_crd(self, cluster: str, group: str, kind: str) -> bool:
+        return self._crd(cluster, group, kind) is not None
+
+    def find(
+        self, cluster: str, kind: KindVersion, minor: int, argocd_version: ArgocdVersion
+    ) -> Schema | NotServed | None:
         """None when nothing is known of the kind."""
         if kind.group in BUILT_IN_GROUPS:
             return self._schemas.get((kind, minor), lambda: self._built_in(kind, minor))
         if crd := self._crd(cluster, kind.group, kind.kind):
             return self._schemas.get((kind, id(crd)), lambda: _from_crd(crd, kind))
-        return self._schemas.get(kind, lambda: self._other(kind))
+        found = self._schemas.get(kind, lambda: self._other(kind))
+        if found is None and kind.group == ARGO_GROUP and kind.kind in argocd.KINDS:
+            if kind.version != argocd.SERVED:
+                return NotServed(f"Argo CD does not serve {kind}", f"it serves {argocd.SERVED}")
+            return argocd.argocd_schema(kind.kind, argocd_version)
+        return found
 
     def _crd(self, cluster: str, group: str, kind: str) -> Resource | None:
         """What the fleet renders comes first, since it is what the cluster is about to have."""

@@ -16,10 +16,20 @@ _REPLACED: dict[str, Node] = {
 # Published as required, though the server fills them in or accepts their zero value.
 _OPTIONAL = {
     "io.k8s.api.apps.v1.StatefulSetSpec": "serviceName",
+    "io.k8s.api.batch.v1.PodFailurePolicy": "rules",
+    "io.k8s.api.batch.v1.PodFailurePolicyOnPodConditionsPattern": "status",
+    "io.k8s.api.networking.v1.NetworkPolicySpec": "podSelector",
     "io.k8s.api.rbac.v1.RoleRef": "apiGroup",
     "io.k8s.api.scheduling.v1.PriorityClass": "value",
+    "io.k8s.api.storage.v1.CSIDriver": "spec",
+    "io.k8s.api.storage.v1.TokenRequest": "audience",
+    "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceDefinitionVersion": "served storage",
     _CORE + "HTTPHeader": "value",
+    _CORE + "ISCSIPersistentVolumeSource": "lun",
+    _CORE + "ISCSIVolumeSource": "lun",
     _CORE + "LimitRangeSpec": "limits",
+    _CORE + "PreferredSchedulingTerm": "preference",
+    _CORE + "SleepAction": "seconds",
     _CORE + "Sysctl": "value",
 }
 _PORT: Node = {"minimum": 1, "maximum": 65535}
@@ -78,7 +88,8 @@ def _corrected(name: str, node: Node) -> Node:
     if name in _REPLACED:
         return _REPLACED[name]
     if name in _OPTIONAL:
-        node = {**node, "required": [field for field in node.get("required", ()) if field != _OPTIONAL[name]]}
+        optional = _OPTIONAL[name].split()
+        node = {**node, "required": [field for field in node.get("required", ()) if field not in optional]}
     if name in _STRICTER:
         fields = {key: {**child, **_STRICTER[name].get(key, {})} for key, child in node["properties"].items()}
         node = {**node, "properties": fields}

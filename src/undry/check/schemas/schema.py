@@ -6,7 +6,7 @@ from typing import Any
 
 import jsonschema_rs
 
-from undry.check.schemas.structure import Dialect, Node, Structure, Violation
+from undry.check.schemas.structure import Dialect, Fault, Node, Structure, Violation
 from undry.check.schemas.translate import PATTERN_PREFIX, Translation
 from undry.model.objects import Object, dig
 from undry.model.problems import did_you_mean
@@ -57,10 +57,11 @@ class Schema:
     ) -> None:
         self._drops_status = drops_status
         try:
-            self._structure = Structure(
+            self.structure = Structure(
                 root if dialect is Dialect.BUILT_IN else _with_metadata(root), dialect, definitions
             )
-            translation = Translation(self._structure)
+            translation = Translation(self.structure)
+            self.has_cel_rules = translation.has_cel_rules
             self._validator = jsonschema_rs.Draft202012Validator(
                 translation.schema, formats=translation.formats, validate_formats=True
             )
@@ -69,10 +70,12 @@ class Schema:
         except (AttributeError, TypeError, RecursionError):
             raise ValueError("a keyword has a value of the wrong type") from None
 
+    def prepared(self, obj: Object) -> Object:
+        """As validation sees it: pruned, and with its defaults."""
+        return self._prepare(obj)[0]
+
     def violations(self, obj: Object) -> list[Violation]:
-        prepared, found = self._structure.prepare(obj)
-        if self._drops_status:
-            prepared.pop("status", None)
+        prepared, found = self._prepare(obj)
         if not self._validator.is_valid(prepared):
             for error in self._validator.iter_errors(prepared):
                 violation = _explain(error, _path_in(prepared, error.instance_path))
@@ -80,6 +83,12 @@ class Schema:
                 if not (violation.path[:1] == ("status",) and error.kind.name == "required"):
                     found.append(violation)
         return found
+
+    def _prepare(self, obj: Object) -> tuple[Object, list[Violation]]:
+        prepared, found = self.structure.prepare(obj)
+        if self._drops_status:
+            prepared.pop("status", None)
+        return prepared, found
 
 
 def _with_metadata(root: Node) -> Node:
@@ -102,7 +111,7 @@ def _explain(error: jsonschema_rs.ValidationError, path: FieldPath) -> Violation
     keyword = error.kind.name
     detail: dict[str, Any] = error.kind.as_dict()
     if keyword == "required":
-        return Violation((*path, detail["property"]), "is required")
+        return Violation((*path, detail["property"]), "is required", fault=Fault.MISSING)
     if keyword == "type":
         wanted = sorted(name for name in detail["types"] if name != "null")
         names = " or ".join(_WANTED_NAMES.get(name, f"a {name}") for name in wanted)

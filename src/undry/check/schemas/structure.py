@@ -11,6 +11,8 @@ from undry.model.typed import FieldPath
 
 Node = Mapping[str, Any]
 
+CEL_RULES = "x-kubernetes-validations"
+
 _OF_EVERY_RESOURCE = ("apiVersion", "kind", "metadata")
 
 
@@ -23,11 +25,19 @@ class Dialect(Enum):
     """Plain JSON Schema: fields are unknown only under `additionalProperties: false`."""
 
 
+class Fault(Enum):
+    VALUE = auto()
+    MISSING = auto()
+    UNKNOWN_FIELD = auto()
+    REPEATED_KEY = auto()
+    """In a list of a built-in kind, where only server-side apply minds."""
+
+
 class Violation(NamedTuple):
     path: FieldPath
     message: str
     hint: str = ""
-    is_unknown_field: bool = False
+    fault: Fault = Fault.VALUE
 
 
 @dataclass(frozen=True)
@@ -41,15 +51,20 @@ class Structure:
         found: list[Violation] = []
         return self._walk(obj, self.root, (), found), found
 
+    def resolved(self, node: Any) -> Node:
+        """The node, or the definition that it refers to."""
+        if not isinstance(node, dict):
+            return {}
+        return self.definitions.get(name, {}) if (name := referenced_name(node)) else node
+
     def _walk(self, value: Any, node: Any, path: FieldPath, found: list[Violation]) -> Any:
         if not isinstance(value, dict | list) or not isinstance(node, dict):
             return value
-        if name := referenced_name(node):
-            node = self.definitions.get(name, {})
+        node = self.resolved(node)
         if isinstance(value, list):
             items = [self._walk(item, node.get("items"), (*path, at), found) for at, item in enumerate(value)]
-            if self.dialect is not Dialect.BUILT_IN:
-                found += _repeated_keys(items, node, path)
+            if len(items) > 1:
+                found += _repeated_keys(items, node, path, is_built_in=self.dialect is Dialect.BUILT_IN)
             return items
         known, other = node.get("properties") or {}, node.get("additionalProperties")
         is_resource = not path or node.get("x-kubernetes-embedded-resource")
@@ -59,7 +74,8 @@ class Structure:
             if is_resource and key in _OF_EVERY_RESOURCE and (path or key not in known):
                 kept[key] = item
             elif key not in known and self._is_closed(node):
-                found.append(Violation((*path, key), "unknown field", did_you_mean(str(key), known), True))
+                hint = did_you_mean(str(key), known)
+                found.append(Violation((*path, key), "unknown field", hint, Fault.UNKNOWN_FIELD))
             elif item is not None or not isinstance(child, dict) or child.get("nullable"):
                 kept[key] = self._walk(item, child, (*path, key), found)
         if self.dialect is not Dialect.BUILT_IN:
@@ -87,14 +103,22 @@ def referenced_name(node: Node) -> str | None:
     return None
 
 
-def _repeated_keys(items: list[Any], node: Node, path: FieldPath) -> list[Violation]:
-    keys = node.get("x-kubernetes-list-map-keys")
-    if node.get("x-kubernetes-list-type") != "map" or not isinstance(keys, list) or not keys:
+def _repeated_keys(items: list[Any], node: Node, path: FieldPath, *, is_built_in: bool) -> list[Violation]:
+    keys, kind = node.get("x-kubernetes-list-map-keys"), node.get("x-kubernetes-list-type")
+    if kind == "set" and is_built_in:
+        what, marks = "value", list(map(repr, items))
+    elif kind == "map" and isinstance(keys, list) and keys:
+        keys = [str(key) for key in keys]
+        # The published schemas of built-in kinds leave out this one default of a key.
+        defaults = {"protocol": "TCP"} if is_built_in else {}
+        maps = (defaults | item if isinstance(item, dict) else None for item in items)
+        what, marks = " and ".join(keys), ["" if it is None else repr([it.get(key) for key in keys]) for it in maps]
+    else:
         return []
-    keys = [str(key) for key in keys]
     first_at: dict[str, int] = {}
-    repeats = []
-    for at, item in enumerate(items):
-        if isinstance(item, dict) and (first := first_at.setdefault(repr([item.get(key) for key in keys]), at)) != at:
-            repeats.append(Violation((*path, at), f"has the same {' and '.join(keys)} as item {first}"))
-    return repeats
+    fault = Fault.REPEATED_KEY if is_built_in else Fault.VALUE
+    return [
+        Violation((*path, at), f"has the same {what} as item {first}", fault=fault)
+        for at, mark in enumerate(marks)
+        if mark and (first := first_at.setdefault(mark, at)) != at
+    ]

@@ -12,14 +12,16 @@ from typing import Any
 
 import re2
 
-from undry.check.schemas.structure import Dialect, Node, Structure, referenced_name
+from undry.check.schemas.structure import CEL_RULES, Dialect, Node, Structure, referenced_name
+from undry.golang.quantity import parse_quantity
 
 PATTERN_PREFIX = "pattern:"
 
 _AS_THEY_ARE = ("maxItems", "maxLength", "maxProperties", "minItems", "minLength", "minProperties", "multipleOf")
 _BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?")
-_QUANTITY = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?")
 _DATE_TIME = re.compile(r"\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(?:\.\d+)?(?:[Zz]|[+-]\d\d:\d\d)")
+# Besides Go's durations, the server takes any text with something like "3 days" in it.
+_DURATION = re.compile(r"[0-9]\.?\s*(?:ns|us|µs|μs|nano|micro|milli|[smhdw])", re.IGNORECASE)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 
 
@@ -36,9 +38,10 @@ _FORMATS: dict[str, Callable[[str], bool]] = {
     "cidr": lambda text: "/" in text and _parses(ipaddress.ip_interface, text),
     "date": lambda text: _parses(date.fromisoformat, text),
     "date-time": lambda text: bool(_DATE_TIME.fullmatch(text)) and _parses(datetime.fromisoformat, text.upper()),
+    "duration": lambda text: bool(_DURATION.search(text)) or text == "0",
     "ipv4": lambda text: "." in text and _parses(ipaddress.ip_address, text),
     "ipv6": lambda text: _parses(ipaddress.IPv6Address, text),
-    "quantity": lambda text: bool(_QUANTITY.fullmatch(text.strip())),
+    "quantity": lambda text: parse_quantity(text) is not None,
     "uuid": lambda text: bool(_UUID.fullmatch(text)),
 }
 
@@ -51,6 +54,7 @@ class Translation:
         self._reached: dict[str, dict[str, Any]] = {}
         self._aliases: dict[str, str] = {}
         self.formats = dict(_FORMATS)
+        self.has_cel_rules = False
         self.schema = {**self._translate(structure.root), "$defs": self._reached}
 
     def _translate(self, node: Any) -> dict[str, Any]:
@@ -58,6 +62,7 @@ class Translation:
             return {}
         if name := referenced_name(node):
             return self._reference(name)
+        self.has_cel_rules |= CEL_RULES in node
         result = {key: node[key] for key in _AS_THEY_ARE if key in node} | self._type(node) | _bounds(node)
         if node.get("required"):
             result["required"] = list(dict.fromkeys(node["required"]))
@@ -97,14 +102,20 @@ class Translation:
         return {"type": [*types, "null"] if nullable and "null" not in types else types}
 
     def _pattern(self, pattern: str) -> dict[str, Any]:
-        options = re2.Options()
-        options.log_errors = False
-        try:
-            compiled = re2.compile(pattern, options)
-        except re2.error:
-            raise ValueError(f"{pattern!r} is not a pattern that Go accepts") from None
+        if (compiled := go_pattern(pattern)) is None:
+            raise ValueError(f"{pattern!r} is not a pattern that Go accepts")
         self.formats[PATTERN_PREFIX + pattern] = lambda text: compiled.search(text) is not None
         return {"format": PATTERN_PREFIX + pattern}
+
+
+def go_pattern(pattern: str) -> Any:
+    """The compiled pattern, or None if Go would refuse it."""
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error:
+        return None
 
 
 def _bounds(node: Node) -> dict[str, Any]:

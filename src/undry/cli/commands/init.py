@@ -15,7 +15,7 @@ from undry.model.config.file import CONFIG_FILE
 from undry.model.options import Options
 from undry.model.problems import Problem
 from undry.model.text import printable
-from undry.operations.init import InitRequest, init
+from undry.operations.init import Initialised, InitRequest, init
 
 _MOST_WARNINGS = 10
 
@@ -39,23 +39,29 @@ def command(options: Options, force: bool, dry_run: bool, output: str) -> None:
         result = init(services, InitRequest(force, dry_run), with_progress)
     fleet, text, problems = result.fleet, result.text, result.problems
     if output == "json":
-        click.echo(json.dumps(_as_json(fleet, problems, text, written=text is not None and not dry_run)))
+        click.echo(json.dumps(_as_json(result, written=text is not None and not dry_run)))
         return
     if dry_run:
         click.echo(text, nl=False)
     else:
         click.echo(f"Wrote {CONFIG_FILE}." if text else f"Kept {CONFIG_FILE}; --force replaces it.")
-    for line in "\n".join(_report(fleet, problems)).split("\n"):
+    passed_over = [
+        f"Passed over {folder}/, which looks like a backup or an example that no root reaches."
+        for folder in result.passed_over
+    ]
+    for line in "\n".join([*passed_over, *_report(fleet, problems)]).split("\n"):
         click.echo(printable(line), err=dry_run)
 
 
-def _as_json(fleet: Fleet, problems: dict[App, Problem | None], text: str | None, *, written: bool) -> object:
+def _as_json(result: Initialised, *, written: bool) -> object:
+    fleet, text, problems = result.fleet, result.text, result.problems
     apps = [
         {**app.id._asdict(), "status": "failed" if problem else "ok", "error": str(problem) if problem else None}
         for app, problem in problems.items()
     ]
     errors, warnings = ([problem.as_json() for problem in found] for found in (fleet.errors, fleet.warnings))
-    return {"config": text, "written": written, "apps": apps, "errors": errors, "warnings": warnings}
+    found = {"apps": apps, "errors": errors, "warnings": warnings, "passedOver": result.passed_over}
+    return {"config": text, "written": written, **found}
 
 
 def _report(fleet: Fleet, problems: dict[App, Problem | None]) -> list[str]:

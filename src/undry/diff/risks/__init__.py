@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable
 
 from undry.diff.pairing import Pair
 from undry.diff.report import Risk
-from undry.diff.risks import immutable, rbac, rules
+from undry.diff.risks import rbac, rules
 
 # Each is asked about every resource that differs.
 RESOURCE_RISKS: tuple[Callable[[Pair], Iterable[Risk]], ...] = (
-    immutable.immutable_fields,
     rbac.wider_access,
     rules.edited_rules,
 )

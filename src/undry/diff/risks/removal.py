@@ -6,6 +6,7 @@ from typing import Any
 from undry.diff.pairing import Pair
 from undry.diff.report import Risk
 from undry.model.objects import Object, dig
+from undry.model.resources.sync_options import hook_phases, prunes_automatically, refuses_to_empty, sync_option
 
 _DATA_HOLDERS = {
     ("", "Namespace"): "everything in the Namespace goes with it",
@@ -16,15 +17,27 @@ _DATA_HOLDERS = {
 _FINALIZER = "resources-finalizer.argocd.argoproj.io"
 
 
-def removed_resource(pair: Pair, application: Object | None) -> Iterator[Risk]:
-    """`application` is the app as it will be, or None where that is unknown."""
+def removed_resource(pair: Pair, application: Object | None, *, is_refused: bool = False) -> Iterator[Risk]:
+    """`application` is the app as it will be, or None where that is unknown. `is_refused` is for an emptied app."""
     if pair.old is None or pair.new is not None:
         return
     deleted, fate = prune_verdict(pair.old, application)
+    if deleted and is_refused:
+        deleted, fate = False, "will be pruned only by a manual sync"
     if loss := _DATA_HOLDERS.get((pair.id.group, pair.id.kind)):
         yield Risk("data-loss", "high", f"removed: {fate}; if it is deleted, {loss}", pair.label)
     else:
         yield Risk("resource-removed", "high" if deleted else "medium", f"removed: {fate}", pair.label)
+
+
+def emptied_app(old: list[Object], new: list[Object], application: Object | None) -> Iterator[Risk]:
+    # Argo CD sees neither Helm's tests nor what it is told to skip.
+    is_emptied = any(hook_phases(obj) is None for obj in old) and all(hook_phases(obj) == set() for obj in new)
+    if is_emptied and application and refuses_to_empty(application):
+        message = (
+            "the app renders nothing, and Argo CD refuses an automated sync that prunes all: allowEmpty is not set"
+        )
+        yield Risk("empty-app", "high", message)
 
 
 def removed_app(application: Object | None, pairs: list[Pair], fate: str = "") -> Iterator[Risk]:
@@ -47,22 +60,17 @@ def removed_app(application: Object | None, pairs: list[Pair], fate: str = "") -
 
 def prune_verdict(obj: Object, application: Object | None) -> tuple[bool, str]:
     """Whether a resource that left the output is deleted unattended, and the reason in words."""
-    annotations = dig(obj, "metadata", "annotations")
-    if isinstance(annotations, dict) and (
-        annotations.get("argocd.argoproj.io/hook", "Skip") != "Skip"
-        or annotations.get("helm.sh/hook", "crd-install") != "crd-install"
-    ):
+    if hook_phases(obj) is not None and dig(obj, "metadata", "annotations", "argocd.argoproj.io/hook") != "Skip":
         return False, "a hook, which will not be pruned"
     # gitops-engine/pkg/sync/sync_context.go: the resource's option beats the app's.
-    option = _sync_option("Prune", obj, application)
+    option = sync_option("Prune", obj, application)
     if option == "false":
         return False, "will not be pruned (Prune=false)"
     if option == "confirm":
         return False, "will be pruned once someone confirms (Prune=confirm)"
     if application is None:
         return True, "will be pruned by a sync that prunes"
-    automated = dig(application, "spec", "syncPolicy", "automated")
-    if isinstance(automated, dict) and automated.get("enabled") is not False and automated.get("prune") is True:
+    if prunes_automatically(application):
         return True, "will be pruned automatically"
     return False, "will not be pruned automatically, only by a manual sync with pruning"
 
@@ -80,15 +88,6 @@ def _kept_on_deletion(obj: Object, application: Object | None) -> bool:
     # controller/appcontroller.go, shouldBeDeleted.
     return (
         obj.get("kind") == "CustomResourceDefinition"
-        or _sync_option("Delete", obj, application) == "false"
+        or sync_option("Delete", obj, application) == "false"
         or dig(obj, "metadata", "annotations", "helm.sh/resource-policy") == "keep"
     )
-
-
-def _sync_option(name: str, obj: Object, application: Object | None) -> str | None:
-    own = str(dig(obj, "metadata", "annotations", "argocd.argoproj.io/sync-options") or "").split(",")
-    for option in own + as_list(dig(application or {}, "spec", "syncPolicy", "syncOptions")):
-        key, _, value = str(option).strip().partition("=")
-        if key == name:
-            return value
-    return None

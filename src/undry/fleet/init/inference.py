@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from undry.fleet.discovery.documents import looks_like_a_definition
 from undry.fleet.execution.engine import Engine
 from undry.fleet.fleet import Fleet
+from undry.fleet.init.leftovers import is_within, leftover_folders, reached_folders
 from undry.fleet.load import load_fleet
 from undry.model.config.file import ChartRoot, Config, Instance
 from undry.model.objects import dig
@@ -43,8 +44,25 @@ class InferredConfig:
 
 def infer_config(engine: Engine, view: RepoView) -> InferredConfig:
     """Any `undry.yaml` that exists is disregarded."""
-    config, charts = Config(), sorted(_charts_making_apps(view.tree))
-    discovered = _load(engine, view, config)
+    charts = _charts_making_apps(view.tree)
+    discovered = _load(engine, view, Config())
+    files = [*(it.origin.file for it, _ in discovered.roots), *(f"{chart}/Chart.yaml" for chart in charts)]
+    files += [error.at.file for error in discovered.errors if error.at]
+    # A copy of an app makes no root of its own, but a second definition.
+    files += [origin.file for origins in discovered.duplicates.values() for origin in origins]
+    while folders := leftover_folders(files):
+        config = Config(ignore=tuple(sorted(folders)))
+        inferred = _infer(engine, view, config, [it for it in sorted(charts) if not is_within(it, folders)])
+        if not (reached := reached_folders(inferred.fleet, folders)):
+            return inferred
+        files = [file for file in files if not is_within(file, reached)]
+    return _infer(engine, view, Config(), sorted(charts), discovered)
+
+
+def _infer(
+    engine: Engine, view: RepoView, config: Config, charts: list[str], discovered: Fleet | None = None
+) -> InferredConfig:
+    discovered = discovered or _load(engine, view, config)
     for _ in range(_ROUNDS):
         unclaimed = [chart for chart in charts if chart not in _own_folders(discovered)]
         everything = discovered

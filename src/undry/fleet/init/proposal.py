@@ -145,7 +145,12 @@ def _ignore(inferred: InferredConfig) -> list[str]:
         {error.at.file for error in inferred.fleet.errors if error.at and error.code is Code.UNREADABLE_FILE}
     )
     about = "# These look like Applications but cannot be read. Correct them, or tell discovery to pass them over."
-    return [about, "# ignore:", *(f"#   - {_scalar(file)}" for file in files)] if files else []
+    unreadable = [f"#   - {_scalar(file)}" for file in files]
+    if not inferred.config.ignore:
+        return [about, "# ignore:", *unreadable] if files else []
+    lines = ["# These look like backups or examples, and no root reaches them. Remove one that is in use.", "ignore:"]
+    lines += [f"  - {_scalar(folder)}" for folder in inferred.config.ignore]
+    return [*lines, about, *unreadable] if files else lines
 
 
 def _scalar(text: str) -> str:

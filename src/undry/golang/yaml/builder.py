@@ -11,7 +11,7 @@ from yaml._yaml import CParser
 from yaml.events import CollectionEndEvent, MappingEndEvent, SequenceEndEvent, StreamEndEvent
 
 from undry.golang.numbers import MAX_INT64, as_unstructured, format_float
-from undry.golang.yaml.errors import YamlError, YamlLimits
+from undry.golang.yaml.errors import RepeatedKey, YamlError, YamlLimits
 from undry.golang.yaml.events import NextEvent, read_events
 from undry.golang.yaml.scalars import MAY_NOT_BE_TEXT, Scalar, is_timestamp, resolve
 
@@ -28,10 +28,12 @@ _CHARACTERS_PER_NODE = 100
 _ITEM, _KEY, _MERGE = object(), object(), object()
 
 
-def build(data: bytes, limits: YamlLimits, first_line: int = 1) -> tuple[Any, int]:
-    """The first document in UTF-8 `data`, and the line where its content starts."""
+def build(
+    data: bytes, limits: YamlLimits, first_line: int = 1, repeats: list[RepeatedKey] | None = None
+) -> tuple[Any, int]:
+    """The first document in UTF-8 `data`, and the line where its content starts. Adds to `repeats`."""
     try:
-        return read_events(data, lambda next_event: _first_document(next_event, limits, first_line))
+        return read_events(data, lambda next_event: _first_document(next_event, limits, first_line, repeats))
     except MarkedYAMLError as error:
         # Recent versions of libyaml have a limit of their own, which their look-ahead can reach before ours.
         if error.problem == "exceeded maximum nesting depth":
@@ -44,14 +46,19 @@ def build(data: bytes, limits: YamlLimits, first_line: int = 1) -> tuple[Any, in
         raise YamlError("a tag is not valid UTF-8", first_line) from None
 
 
-def _first_document(next_event: NextEvent, limits: YamlLimits, first_line: int) -> tuple[Any, int]:
+def _first_document(
+    next_event: NextEvent, limits: YamlLimits, first_line: int, repeats: list[RepeatedKey] | None
+) -> tuple[Any, int]:
     next_event()
     if type(next_event()) is StreamEndEvent:
         return None, first_line
     root = next_event()
-    value = _Builder(limits, first_line).run(root, next_event)
+    builder, start = _Builder(limits, first_line), first_line + root.start_mark.line
+    value = builder.run(root, next_event)
     next_event()
-    return value, first_line + root.start_mark.line
+    if repeats is not None:
+        repeats += [RepeatedKey(key, line, start) for into, key, lost, line in builder.replaced if into[key] != lost]
+    return value, start
 
 
 def _syntax_error(error: MarkedYAMLError, data: bytes, first_line: int) -> YamlError:
@@ -68,6 +75,10 @@ class _Builder:
         self.first_line = first_line
         self.anchors: dict[str, Any] = {}
         self.alias_nodes = 0
+        # For each repeated key: its map, the key, the value that it replaces, and its line.
+        self.replaced: list[tuple[dict[str, Any], str, Any, int]] = []
+        # The keys that a merge brought, by the id of their map. Overriding those is what a merge is for.
+        self._merged: set[tuple[int, str]] = set()
 
     def run(self, event: Any, next_event: NextEvent) -> Any:
         """The hot loop: one pass with no recursion, and no calls for the usual string."""
@@ -94,6 +105,8 @@ class _Builder:
                         slot = _MERGE
                     else:
                         slot = value if type(value) is str else self._key(value, event)
+                        if slot in parent:
+                            self._repeat(parent, slot, event)
                     event = next_event()
                     continue
                 if type(value) is not str:
@@ -134,6 +147,12 @@ class _Builder:
                     parent[slot] = value
                 slot = _KEY
             event = next_event()
+
+    def _repeat(self, parent: dict[str, Any], key: str, event: Any) -> None:
+        if (id(parent), key) in self._merged:
+            self._merged.remove((id(parent), key))
+        else:
+            self.replaced.append((parent, key, parent[key], self._line(event)))
 
     def _line(self, event: Any) -> int:
         return self.first_line + int(event.start_mark.line)
@@ -208,6 +227,7 @@ class _Builder:
         for source in reversed(value) if type(value) is list else [value]:
             if type(source) is not dict:
                 raise YamlError("map merge requires map or sequence of maps as the value", self._line(event))
+            self._merged.update((id(target), key) for key in source if key not in target)
             target.update(source)
 
 

@@ -2,7 +2,15 @@
 
 from typing import NamedTuple
 
-__all__ = ["DEFAULT", "YamlError", "YamlLimitError", "YamlLimits"]
+__all__ = ["DEFAULT", "RepeatedKey", "YamlError", "YamlLimitError", "YamlLimits"]
+
+
+class RepeatedKey(NamedTuple):
+    """A key that a map has again, with another value."""
+
+    key: str
+    line: int
+    document_line: int
 
 
 class YamlError(ValueError):

@@ -1,5 +1,6 @@
 """Reads YAML and JSON as Kubernetes does, giving what an Unstructured would hold."""
 
+import contextlib
 import json
 import math
 import re
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from undry.golang.numbers import as_unstructured
 from undry.golang.text import as_utf8
-from undry.golang.yaml.errors import DEFAULT, YamlError, YamlLimitError, YamlLimits
+from undry.golang.yaml.errors import DEFAULT, RepeatedKey, YamlError, YamlLimitError, YamlLimits
 
 __all__ = [
     "DEFAULT",
@@ -20,6 +21,7 @@ __all__ = [
     "line_of",
     "load",
     "load_all",
+    "repeated_keys",
 ]
 
 _SEPARATOR = re.compile(rb"\n---([^\n]*)")
@@ -49,14 +51,24 @@ def load_all(data: bytes | str, limits: YamlLimits = DEFAULT) -> list[Any]:
     return [document.value for document in iter_documents(data, limits)]
 
 
-def iter_documents(data: bytes | str, limits: YamlLimits = DEFAULT) -> Iterator[Document]:
+def repeated_keys(data: bytes | str, limits: YamlLimits = DEFAULT) -> list[RepeatedKey]:
+    """As far as the text can be read."""
+    repeats: list[RepeatedKey] = []
+    with contextlib.suppress(YamlError):
+        list(iter_documents(data, limits, repeats))
+    return repeats
+
+
+def iter_documents(
+    data: bytes | str, limits: YamlLimits = DEFAULT, repeats: list[RepeatedKey] | None = None
+) -> Iterator[Document]:
     """The documents that are not empty, as gitops-engine's SplitYAML finds them. A bad one raises in its turn."""
     text = _as_utf8(data)
     if text[:_JSON_SNIFF_BYTES].lstrip().startswith(b"{"):
         text, line = yield from _json_documents(text, limits)
     else:
         line = 1
-    yield from _yaml_documents(text, line, limits)
+    yield from _yaml_documents(text, line, limits, repeats)
 
 
 def line_of(data: bytes | str, path: Sequence[str | int], *, document_line: int = 1) -> int:
@@ -79,11 +91,13 @@ def _as_utf8(data: bytes | str) -> bytes:
         raise YamlError("invalid UTF-16 text") from None
 
 
-def _yaml_documents(text: bytes, line: int, limits: YamlLimits) -> Iterator[Document]:
+def _yaml_documents(
+    text: bytes, line: int, limits: YamlLimits, repeats: list[RepeatedKey] | None
+) -> Iterator[Document]:
     from undry.golang.yaml.builder import build
 
     for chunk, first_line in _split(text, line):
-        value, start = build(chunk, limits, first_line)
+        value, start = build(chunk, limits, first_line, repeats)
         if value is not None:
             yield Document(value, start)
 

@@ -1,12 +1,12 @@
-"""Rendering each app at most once, and only when a rule asks."""
+"""Rendering each app at most once, and only when something asks."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
-from undry.check.checked_app import cluster_key
 from undry.fleet.app import App, Output
 from undry.fleet.fleet import Fleet
 from undry.model.objects import Resource
+from undry.model.resources.cluster import IN_CLUSTER_SERVER, Cluster
 from undry.model.resources.kinds import defined_kind
 from undry.render.sandbox import mentions
 
@@ -23,6 +23,9 @@ class Outputs:
         if missing := [app for app in apps if app not in self._known]:
             self._known.update(self._progress(self.fleet.engine.render_many(missing, reason), len(missing)))
         return [(app, self._known[app]) for app in apps]
+
+    def on_cluster(self, cluster: str, reason: str) -> list[tuple[App, Output]]:
+        return self.of([app for app in self.fleet.apps if cluster_key(app) == cluster], reason)
 
     def find_crd(self, cluster: str, group: str, kind: str) -> Resource | None:
         """The CRD that some app renders to this cluster, or else to another."""
@@ -45,3 +48,14 @@ class Outputs:
         for kind, app, crd in self.crds_of(self.fleet.apps):
             found.setdefault(kind, {})[cluster_key(app)] = crd
         return found
+
+
+def cluster_of(app: App) -> Cluster | None:
+    return app.context.catalog.cluster_for(app.application.spec.destination)
+
+
+def cluster_key(app: App) -> str:
+    """Equal for apps on one cluster. A bare name, like the in-cluster address, means something to one Argo CD only."""
+    known = cluster_of(app) or app.application.spec.destination
+    server = known.server.rstrip("/")
+    return server if server not in ("", IN_CLUSTER_SERVER) else f"{app.id.instance}:{server or known.name}"

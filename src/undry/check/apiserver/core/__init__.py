@@ -1,0 +1,1 @@
+"""The core API group (pkg/apis/core/validation), which is too large for one module."""

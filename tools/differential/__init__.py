@@ -1,0 +1,1 @@
+"""Mutates valid manifests, and compares what `undry check` says of each with what a real API server says."""
