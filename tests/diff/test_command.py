@@ -137,11 +137,13 @@ def test_real_removal_is_reported_beside_a_failure(undry, repo):
     assert diff(undry, repo)[1]["solo"]["change"] == "removed"
 
 
-def test_apps_that_follow_the_base_branch_get_a_warning(undry, repo):
+def test_a_change_reaches_the_apps_that_track_its_base_branch(undry, repo):
     repo.commit({"solo.yaml": application("solo", "solo", source={"targetRevision": "release"})})
     repo.git("branch", "release")
-    repo.write({"solo/a.yaml": config_map("a")})
-    assert "follow the branch release" in undry("diff", "release", cwd=repo).ok().stderr
+    repo.git("switch", "-qc", "hotfix")
+    repo.write({"solo/a.yaml": config_map("a"), "web/all.yaml": [deployment(image="shop:2")]})
+    assert changes(diff(undry, repo, "release")[1]) == {"solo": "modified"}
+    assert "solo" not in diff(undry, repo)[1] and "web" in diff(undry, repo)[1]
 
 
 def test_parent_that_is_broken_on_both_sides_is_reported(undry, repo):

@@ -1,7 +1,5 @@
 """Which Applications are roots, and what happens to the rest."""
 
-import base64
-
 import pytest
 
 from tests.support.documents import application, config_map
@@ -92,11 +90,11 @@ def test_a_setting_that_one_app_renders_applies_to_the_others(undry, tmp_path):
 
 
 def test_children_that_no_input_mentions_are_never_passed_over_in_silence(undry, tmp_path):
-    hidden = base64.b64encode(CHILD_TEMPLATE.replace("{{ .Values.name }}", "child").encode()).decode()
+    hidden = "~".join(CHILD_TEMPLATE.replace("{{ .Values.name }}", "child"))
     files = {
         "root.yaml": application("root", "chart"),
         "chart/Chart.yaml": CHART,
-        "chart/templates/app.yaml": f'{{{{ b64dec "{hidden}" }}}}',
+        "chart/templates/app.yaml": f'{{{{ `{hidden}` | replace "~" "" }}}}',
     }
     repo = make_repo(tmp_path, files | WEB)
     skipping = undry("render", cwd=repo)

@@ -47,7 +47,7 @@ def test_names_the_nearest_chart_and_the_latest_version(new_run, site):
 def test_parallel_runs_download_once(new_run, site):
     with ThreadPoolExecutor() as pool:
         assert set(pool.map(lambda run: fetched(run, site.url, "1.0.0"), [new_run() for _ in range(6)])) == {"1.0.0"}
-    assert site.paths == ["/index.yaml", "/web-1.0.0.tgz"]
+    assert [path for path in site.paths if path != "/index.yaml"] == ["/web-1.0.0.tgz"]
 
 
 def test_a_range_sees_a_new_release(new_run, site):

@@ -11,7 +11,7 @@ from undry.golang.template.values import plain
 from undry.golang.yaml.reader import YamlError, iter_documents, line_of
 from undry.model.fields import format_path
 from undry.model.objects import Object, Resource, identify
-from undry.model.problems import Origin, Problem, UndryError
+from undry.model.problems import Code, Origin, Problem, UndryError
 from undry.model.typed import FieldError, FieldPath
 from undry.sources.tree import Tree
 
@@ -25,7 +25,7 @@ class SetError(Exception):
     def __init__(self, message: str, path: FieldPath = (), *, line: int = 0, hint: str = "") -> None:
         super().__init__(message)
         self.message, self.path, self.line, self.hint = message, path, line, hint
-        self.temporary = False
+        self.temporary, self.code = False, Code.OTHER
         self.generator = ""
         self.parameters: Object | None = None
         # A place in another file, such as one that a git generator read.
@@ -98,7 +98,7 @@ def as_problem(error: SetError, name: str, places: Places) -> Problem:
         message += f"\n  generator: {error.generator}"
     if error.parameters is not None:
         message += f"\n  parameters: {summary(error.parameters)}"
-    return Problem(message, places.find(error.path, error.line), error.hint, error.temporary)
+    return Problem(message, places.find(error.path, error.line), error.hint, error.temporary, error.code)
 
 
 def summary(value: object, limit: int = 1000) -> str:

@@ -10,6 +10,7 @@ from undry.golang.template import Budget
 from undry.model.fields import format_path
 from undry.model.limits import LimitError
 from undry.model.objects import Object, dig, identify
+from undry.model.problems import Code
 from undry.model.typed import FieldError, FieldPath, convert, unknown_fields
 from undry.sources.context import InstanceContext
 
@@ -49,12 +50,13 @@ class Run:
             message = error.problem.message.removeprefix(f"{format_path(error.path)}: ")
             raise SetError(message, path + error.path, hint=error.problem.hint) from None
 
-    def warn(self, message: str, path: FieldPath, hint: str = "", line: int = 0) -> None:
+    def warn(self, message: str, path: FieldPath, hint: str = "", line: int = 0, code: Code = Code.OTHER) -> None:
         if (message, path) not in self._warnings:
             self._warnings[message, path] = SetError(message, path, line=line, hint=hint)
+            self._warnings[message, path].code = code
 
     def warn_of_unknown(self, path: FieldPath, suggestion: str) -> None:
-        self.warn("Argo CD ignores this unknown field", path, suggestion)
+        self.warn("Argo CD ignores this unknown field", path, suggestion, code=Code.LIKELY_MISTAKE)
 
     def budget(self) -> Budget:
         """For the templates of one Application. The whole set is limited in time and size too."""

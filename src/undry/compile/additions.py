@@ -49,6 +49,8 @@ class Compiler:
     namespace: str = ""
     # Whether Argo CD gets them from us. If it renders them itself, only what its CRDs would reject is changed.
     delivered: bool = True
+    # Whether they go to a hydrated branch.
+    is_hydrated: bool = False
     # Which Applications leave their lookups to our plugin.
     defers: Callable[[Object], bool] = lambda application: False
     warnings: list[Problem] = field(default_factory=list)
@@ -96,8 +98,14 @@ class Compiler:
 
         document = self._placed(written)
         has_rules = self.delivered and bool(self.context.view.config.hydrate.rules)
-        needed = has_rules or may_have_additions(document)
-        stock, warnings = compile_set(Resource(document, at), self.context, finish if needed else None)
+        has_additions = may_have_additions(document)
+        stock, warnings = compile_set(
+            Resource(document, at),
+            self.context,
+            finish if has_rules or has_additions else None,
+            has_additions=has_additions,
+            is_hydrated=self.is_hydrated,
+        )
         self.warnings += warnings
         return written if stock is document else stock if document is written else with_metadata(stock, namespace=None)
 

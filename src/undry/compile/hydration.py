@@ -52,7 +52,7 @@ def target_of(document: Object, context: InstanceContext, application: Applicati
     for number, rule in enumerate(rules):
         try:
             if _selects(rule.selector, application, context):
-                target = _apply(rule, document, application, context)
+                target = target_by_rule(rule, document, application, context)
                 return None if _already_syncs(application, target) else target
         except ValueError as error:
             line = line_of(context.view.tree.read(CONFIG_FILE) or b"", ("hydrate", "rules", number))
@@ -103,7 +103,7 @@ def _selects(selector: AppSelector, application: Application, context: InstanceC
 _label_selector = lru_cache(maxsize=64)(parse_selector)
 
 
-def _apply(rule: HydrationRule, document: Object, application: Application, context: InstanceContext) -> Target:
+def target_by_rule(rule: HydrationRule, document: Object, application: Application, context: InstanceContext) -> Target:
     from undry.compile.hydration_templates import fill
 
     metadata, destination = application.metadata, application.spec.destination

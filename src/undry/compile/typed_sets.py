@@ -1,14 +1,13 @@
 """A typed ApplicationSet as a stock one, of the same name, that yields the same Applications."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import msgspec
 
 from undry.appset import EXPRESSIONS_ANNOTATION, expand, is_typed
-from undry.appset.generators import GENERATORS
+from undry.compile.live_sets import LIVE_GENERATORS, generators_in, halting_on_other_clusters, with_hydrated_template
 from undry.model.objects import Object, Resource, dig, identify, with_metadata
-from undry.model.problems import InputError, Problem, TemporaryError
+from undry.model.problems import Code, InputError, Problem, TemporaryError
 from undry.sources.context import InstanceContext
 
 _REPLACED = ("generators", "template", "untypedTemplate", "templatePatch", "goTemplate", "goTemplateOptions")
@@ -22,10 +21,13 @@ def compile_set(
     finish: Callable[[Object], Object] | None = None,
     *,
     always: bool = False,
+    has_additions: bool = False,
+    is_hydrated: bool = False,
 ) -> tuple[Object, list[Problem]]:
     """The stock set, and warnings. `finish` compiles our additions out of each generated Application.
 
     A set that needs neither is returned as it is, unless `always`. One that cannot be expanded in full is an error.
+    `is_hydrated` means that nobody looks at the result before Argo CD gets it.
     """
     document = resource.value
     needs_freezing = (
@@ -43,7 +45,25 @@ def compile_set(
     applications = [finish(one) for one in generated] if finish else generated
     if not needs_freezing and applications == generated:
         return _without_annotation(document), expansion.warnings
-    frozen = _frozen(_without_annotation(document), applications)
+    stock, name = _without_annotation(document), f"ApplicationSet {identify(document).name!r}"
+    live = sorted({kind for kind, _ in generators_in(document["spec"]) if kind in LIVE_GENERATORS})
+    if live and not needs_freezing:
+        is_blind = any(warning.code is Code.NO_CLUSTERS for warning in expansion.warnings)
+        if not is_blind and (kept := with_hydrated_template(Resource(stock, resource.origin), context, applications)):
+            return kept, expansion.warnings
+        if not has_additions:
+            why = "no clusters are known" if is_blind else "no one template leads to their hydrated paths"
+            message = f"{name} keeps its {live[0]} generator, and Argo CD goes on rendering its apps itself: {why}"
+            hint = "name the clusters" if is_blind else "select all of its apps with one rule that uses their names"
+            return stock, [*expansion.warnings, Problem(message, resource.origin, hint)]
+    frozen = _frozen(stock, applications)
+    if is_hydrated and (others := [kind for kind in live if kind != "clusters"]):
+        message = (
+            f"{name} can be given to Argo CD only with its results frozen, and its {others[0]} generator must stay live"
+        )
+        raise InputError(message, at=resource.origin, hint="write it as a stock set, or leave its parent unhydrated")
+    if is_hydrated and live:
+        frozen = halting_on_other_clusters(frozen, document, context)
     impure = any(one.impure for one in expansion.applications)
     return frozen, [*expansion.warnings, *_notices(resource, frozen, impure=impure)]
 
@@ -85,7 +105,7 @@ def _as_template(application: Object) -> Object:
 
 def _notices(resource: Resource, frozen: Object, *, impure: bool) -> Iterator[Problem]:
     name = f"ApplicationSet {identify(resource.value).name!r}"
-    kinds = ", ".join(sorted(set(_kinds(resource.value["spec"]))))
+    kinds = ", ".join(sorted({kind for kind, _ in generators_in(resource.value["spec"])}))
     message = f"{name}: the results of its generators ({kinds}) are frozen into the compiled set"
     yield Problem(message, resource.origin, "Argo CD will not notice when they change: compile it again then")
     if impure:
@@ -94,10 +114,3 @@ def _notices(resource: Resource, frozen: Object, *, impure: bool) -> Iterator[Pr
     if (size := len(msgspec.json.encode(frozen))) > _APPLY_BYTES:
         hint = "split the set, as etcd may refuse it" if size > _ETCD_BYTES else "apply it with --server-side"
         yield Problem(f"{name} is {size // 1024:,} KiB once compiled", resource.origin, hint)
-
-
-def _kinds(holder: Any) -> Iterator[str]:
-    for entry in dig(holder, "generators") or ():
-        for kind in GENERATORS:
-            if dig(entry, kind) is not None:
-                yield from _kinds(entry[kind]) if kind in ("matrix", "merge") else (kind,)

@@ -24,6 +24,7 @@ from undry.fleet.variation import render_again
 from undry.model.config.diff import NoiseRule
 from undry.model.objects import dig, same_data
 from undry.model.problems import Problem, UndryError
+from undry.render.applied import as_hydrated
 from undry.sources.repo_view import RepoView
 
 _Outcome = AppChange | AppState | None
@@ -92,7 +93,7 @@ class _Comparer:
             return None
         if not (old.error or new.error) and old.side and new.side and pair.new:
             if same_data(old.side.objects, new.side.objects):
-                if pair.has_same_application:
+                if pair.has_same_application and not pair.changes_tracking:
                     return None
             elif engine.may_vary(pair.new):
                 [(_, again)] = render_again(engine, [pair.new])
@@ -127,6 +128,8 @@ class _Comparer:
         # Where a failure may hide the app, nothing is known of how it differs.
         is_unknown = any(it.side is None and it.error for it in (old, new))
         sides = (None, None) if is_unknown else (old.side, new.side)
+        if pair.changes_tracking:
+            sides = _as_hydrated(old.side, pair.old), _as_hydrated(new.side, pair.new)
         fate = self._fate(app) if pair.new is None and not is_unknown else ""
         found = compare_app(pair.id.name, *sides, masker, self._rules, fate=fate)
         state = {**pair.id._asdict(), "before": before, "after": after, "hidden": dict(sorted(found.hidden.items()))}
@@ -162,6 +165,12 @@ class _Comparer:
         if not (parent := self._head.by_id.get(producer.id)):
             return f"its parent {producer.id.name} is removed too"
         return f"in {parent.id.name}, its Application {prune_verdict(app.document, parent.document)[1]}"
+
+
+def _as_hydrated(side: Side | None, app: App | None) -> Side | None:
+    if not (side and app and side.objects):
+        return side
+    return replace(side, objects=[as_hydrated(obj, app.application, app.context) for obj in side.objects])
 
 
 def _is_parent(engine: Engine, pair: AppPair) -> bool:

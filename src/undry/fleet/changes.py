@@ -15,7 +15,7 @@ from undry.model.config.file import CONFIG_FILE
 from undry.model.objects import same_data
 from undry.model.problems import InputError, MissingInputError, TemporaryError, UndryError
 from undry.model.resources.application import AppId
-from undry.sources.git.revisions import NO_COMMIT
+from undry.sources.git.revisions import HEADS, NO_COMMIT
 from undry.sources.repo_view import RepoView
 
 _FULL_HISTORY = "run `git fetch --unshallow`; in CI, check out the full history (fetch-depth: 0, GIT_DEPTH: 0)"
@@ -32,13 +32,21 @@ class AppPair(NamedTuple):
     def has_same_application(self) -> bool:
         return bool(self.old and self.new and same_data(self.old.document, self.new.document))
 
+    @property
+    def changes_tracking(self) -> bool:
+        """Whether it is hydrated, and Argo CD's tracking will leave other traces in its manifest."""
+        if not (self.old and self.new and self.new.hydration):
+            return False
+        old, new = (app.context.catalog.settings for app in (self.old, self.new))
+        return (old.tracking_method, old.instance_label_key) != (new.tracking_method, new.instance_label_key)
+
     def is_untouched(self, engine: Engine) -> bool:
         """Whether both sides render from the same inputs, so that nothing new can come of rendering them.
 
         The answer is the same whether or not discovery rendered the app, and so with and without `--no-skip`.
         """
         old, new = self.old, self.new
-        if not (old and new and self.has_same_application):
+        if not (old and new and self.has_same_application) or self.changes_tracking:
             return False
         if (old_key := engine.input_key(old)) and (new_key := engine.input_key(new)):
             return old_key == new_key
@@ -67,13 +75,27 @@ def merge_base(head: RepoView, base: str | None = None) -> str:
     return result.stdout.decode().strip()
 
 
+def load_change(engine: Engine, head: RepoView, base: str | None, paths: Sequence[str] = ()) -> tuple[Fleet, Fleet]:
+    """The fleets before and after a merge into `base`.
+
+    If apps track that branch, the merge changes what they get, and nothing for those that track the default branch.
+    """
+    fleets = load_base(engine, head, base, paths), load_fleet(engine, head, paths)
+    repository = head.repository
+    branch = (base or "").removeprefix("refs/remotes/").removeprefix(HEADS).removeprefix(f"{repository.main_remote}/")
+    if not any((repository, HEADS + branch) in fleet.view.followed for fleet in fleets):
+        return fleets
+    head = RepoView(head.services, repository, None if head.is_working_tree else head.commit, stands_for=branch)
+    return load_base(engine, head, base, paths), load_fleet(engine, head, paths)
+
+
 def load_base(engine: Engine, head: RepoView, base: str | None = None, paths: Sequence[str] = ()) -> Fleet:
     """The fleet at the merge base. One that cannot be loaded is empty and has an error: the change may repair it."""
     commit = merge_base(head, base)
-    view = RepoView(head.services, head.repository, commit)
+    view = RepoView(head.services, head.repository, commit, stands_for=head.stands_for)
     if head.tree.lookup(CONFIG_FILE) and not view.tree.lookup(CONFIG_FILE):
         # A first undry.yaml describes apps that were there already, unless its roots are new too.
-        borrowing = RepoView(head.services, head.repository, commit)
+        borrowing = RepoView(head.services, head.repository, commit, stands_for=head.stands_for)
         borrowing.config = msgspec.structs.replace(head.config, diff=DiffConfig(), check=CheckConfig())
         fleet = _load_or_empty(engine, borrowing, paths)
         if fleet.contexts and not any(it.at and it.at.file == CONFIG_FILE for it in fleet.errors):

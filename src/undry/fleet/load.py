@@ -8,6 +8,7 @@ from undry.fleet.discovery.candidates import Candidates, Nominator
 from undry.fleet.discovery.catalog import build_catalog, conflicting_values, renders_the_same
 from undry.fleet.discovery.documents import is_catalogued, is_definition
 from undry.fleet.discovery.graph import Edge, Graph, Node
+from undry.fleet.discovery.mistakes import doubt_about, typo_in
 from undry.fleet.discovery.roots import reachable, select_roots
 from undry.fleet.discovery.scan import Scan
 from undry.fleet.discovery.settings_sources import settings_pieces
@@ -18,6 +19,7 @@ from undry.model.config.file import Instance
 from undry.model.objects import Resource
 from undry.model.problems import InputError, Problem, did_you_mean
 from undry.model.resources.cluster import is_cluster_secret
+from undry.model.resources.typos import is_meant_as_cluster
 from undry.model.settings.argocd_cm import holds_settings
 from undry.sources.context import InstanceContext
 from undry.sources.repo_view import RepoView
@@ -124,8 +126,8 @@ class _Loader:
         if not is_stable:
             message = "the settings, clusters or projects that the apps render keep changing one another"
             fleet.errors.append(Problem(message, hint="look for randomness in them"))
-        taken = {file for node in live if node.failed for file in node.files}
-        fleet.errors += [*found.errors, *(it for it in found.unreadable if not it.at or it.at.file not in taken)]
+        fleet.errors += found.errors
+        self._add_mistakes(fleet, live)
         fleet.errors += [error for edge in sources for error in edge.node.errors]
         rendered = [resource for node in live for resource in node.catalogued]
         fleet.warnings += [*warnings, *conflicting_values(self._scanned, rendered, context.catalog)]
@@ -134,6 +136,30 @@ class _Loader:
         managed = {id(resource.value) for node in live if node.identity for resource in node.catalogued}
         fleet.unmanaged += [(it, context) for it in resources if id(it.value) not in managed]
         add_apps(fleet, context, roots)
+
+    def _add_mistakes(self, fleet: Fleet, live: list[Node]) -> None:
+        """Those in files. An app that takes a file answers for what it renders from it, and for failing to."""
+        scan, tree = self._scan, self._view.tree
+        if not scan:
+            return
+        taken = {file for node in live for file in node.files}
+        failed = {file for node in live if node.failed for file in node.files}
+        unreadable = [*self._candidates.unreadable, *(it for it in scan.unreadable if it.at and it.at.file in taken)]
+        errors = [it for it in unreadable if not it.at or it.at.file not in failed]
+        # Clusters and projects count wherever the roots are. A directory source passes over a file with no kind.
+        counted = (
+            it
+            for it in scan.resources
+            if it.origin.file in taken or is_catalogued(it.value) or is_meant_as_cluster(it.value)
+        )
+        judged = failed | set(filter(scan.is_listed, taken))
+        files = (it for it in (*self._candidates.read, *counted) if it.origin.file not in judged)
+        errors += filter(None, (typo_in(resource, tree) for resource in files))
+        fleet.errors += (it for it in dict.fromkeys(errors) if it not in fleet.errors)
+        alone = (it for it in scan.resources if it.origin.file not in taken and not scan.is_listed(it.origin.file))
+        doubts = [*filter(None, (doubt_about(resource, tree) for resource in alone))]
+        doubts += (it for it in scan.unreadable_clusters if not any(it.at == other.at for other in unreadable))
+        fleet.warnings += (it for it in doubts if it not in fleet.warnings)
 
     def _walk(self, context: InstanceContext) -> tuple[list[Edge], list[Edge]]:
         """The source roots and the roots."""

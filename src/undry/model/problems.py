@@ -22,7 +22,13 @@ class Code(StrEnum):
 
     OTHER = ""
     CONFLICTING_DEFINITIONS = "conflicting-definitions"
+    # A warning about something that Argo CD passes over, and that may cost the apps of that file.
+    LIKELY_MISTAKE = "likely-mistake"
+    # A warning about something that may be meant as a cluster, and is not taken for one.
+    DOUBTFUL_CLUSTER = "doubtful-cluster"
     MISSING_CREDENTIALS = "missing-credentials"
+    NO_CLUSTERS = "no-clusters"
+    REPEATED_KEY = "repeated-key"
     UNREADABLE_FILE = "unreadable-file"
 
 

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from undry.diff.fleets import compare_fleets
 from undry.diff.report import Report
-from undry.fleet.changes import load_base
+from undry.fleet.changes import load_change
 from undry.fleet.execution.engine import Engine
-from undry.fleet.load import load_fleet
 from undry.model.problems import Problem
 from undry.model.resources.application import AppId
 from undry.operations.fleets import judge_selection
@@ -34,19 +33,13 @@ class Preview:
 
 def diff(services: Services, request: DiffRequest, progress: Progress = no_progress) -> Preview:
     engine, view = Engine(services), RepoView.preview(services)
-    base = load_base(engine, view, request.base)
-    head = load_fleet(engine, view)
+    base, head = load_change(engine, view, request.base)
     judge_selection(head, base)
     report = compare_fleets(base, head, progress)
     warnings: list[tuple[AppId | None, Problem]] = [(None, it) for it in _added(base.warnings, head.warnings)]
     for app_id in (AppId(*app.identity) for app in report.apps):
         old, new = (engine.warnings(it.by_id[app_id]) if app_id in it.by_id else [] for it in (base, head))
         warnings += ((app_id, it) for it in _added(old, new))
-    branch = (request.base or "").removeprefix(f"{view.repository.main_remote}/")
-    if (view.repository, f"refs/heads/{branch}") in view.followed:
-        message = f"some apps follow the branch {branch}, so edits to their files are not previewed"
-        hint = "only HEAD and the default branch stand for the revision being compared"
-        warnings.append((None, Problem(message, hint=hint)))
     return Preview(report, warnings)
 
 

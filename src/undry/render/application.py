@@ -17,6 +17,7 @@ from undry.render.applied import is_crd
 from undry.render.capabilities import capabilities_of
 from undry.render.environment import build_environment
 from undry.render.injected import injected_values
+from undry.render.lfs import refuse_pointers
 from undry.render.manifests import flatten, require_string_map
 from undry.render.overrides import overridden
 from undry.render.plan import Plan, Rendered, Request
@@ -113,6 +114,8 @@ def _plan_source(request: Request) -> SourcePlan:
     rest = [VERSION, kind, plan.tools, method, request.is_own, [closure.ids() for closure in plan.inputs]]
     key = hashlib.sha256(invocation + msgspec.json.encode(rest)).hexdigest()
     found = mentions.EVERYTHING if plan.opaque else request.files.once(key, lambda: _mentions(invocation, plan))
+    if found & mentions.LFS_POINTER:
+        request.files.once(("pointers", key), lambda: refuse_pointers(request, kind, plan.inputs))
     return SourcePlan(request, kind, plan, key, found)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from undry.model.objects import Object, ResourceId, group_kind, identify, strings_at, with_metadata
+from undry.model.objects import Object, ResourceId, dig, group_kind, identify, strings_at, with_metadata
 from undry.model.problems import Problem
 from undry.model.resources.application import Application
 from undry.model.resources.kinds import defined_kind, is_cluster_scoped
@@ -63,3 +63,23 @@ def _is_synced(obj: Object) -> bool:
         if key in annotations:
             return any(hook.strip() in synced for hook in annotations[key].split(","))
     return True
+
+
+def as_hydrated(obj: Object, application: Application, context: InstanceContext) -> Object:
+    """Argo CD adds its tracking and takes it out again (controller/hydrator_dependencies.go), which leaves traces.
+
+    Empty maps vanish, a chart's own instance label goes too, and a label with a custom key stays.
+    """
+    method = context.catalog.settings.tracking_method
+    if not defined_kind(obj):
+        obj = tracked(obj, identify(obj), application, context)
+    if method != "label":
+        obj = _without(obj, "annotations", (TRACKING_ID, INSTALLATION_ID))
+    return obj if method == "annotation" else _without(obj, "labels", ("app.kubernetes.io/instance",))
+
+
+def _without(obj: Object, field: str, keys: tuple[str, ...]) -> Object:
+    entries = dig(obj, "metadata", field)
+    if not isinstance(entries, dict) or entries.keys().isdisjoint(keys):
+        return obj
+    return with_metadata(obj, **{field: {key: value for key, value in entries.items() if key not in keys} or None})

@@ -37,14 +37,16 @@ class RepoView:
         *,
         refs: Mapping[str, str] | None = None,
         own_urls: Iterable[str] = (),
+        stands_for: str = "",
     ) -> None:
         """Without `commit`, the working tree.
 
         Without `refs` this is a preview: `HEAD` and the default branch mean this very tree. With them, every
-        revision of this repository is looked up there alone, so `refs` needs a `HEAD`.
+        revision of this repository is looked up there alone, so `refs` needs a `HEAD`. In a preview,
+        `stands_for` names a branch that means this tree in place of the default one.
         """
         self.services, self.repository, self.is_preview = services, repository, refs is None
-        self.is_working_tree = commit is None
+        self.is_working_tree, self.stands_for = commit is None, stands_for
         self.commit = commit or repository.commit("HEAD") or NO_COMMIT
         tree = repository.tree(commit) if commit else repository.working_tree()
         self.tree = with_submodules(services, repository, "", tree)
@@ -111,8 +113,13 @@ class RepoView:
 
     def _own_snapshot(self, url: str, revision: str, tag_prefix: str) -> Snapshot:
         repository = self.repository
-        if self.is_preview and (revision in ("", "HEAD") or revision.removeprefix(HEADS) == repository.default_branch):
-            return Snapshot(self.tree, self.commit, repository)
+        if self.is_preview:
+            is_head = revision in ("", "HEAD")
+            if is_head and not self.stands_for:
+                return Snapshot(self.tree, self.commit, repository)
+            revision = HEADS + repository.default_branch if is_head else revision
+            if revision.removeprefix(HEADS) == (self.stands_for or repository.default_branch):
+                return Snapshot(self.tree, self.commit, repository)
         refs, server = self._refs, self.services.mapped(url) if self.is_preview else None
         # A clone may lack a branch that the mapped copy of its server has.
         if server and not revisions.find_ref(refs, revision, tag_prefix) and not repository.commit(revision):

@@ -37,7 +37,7 @@ def calls(run: Run, entry: Object, path: FieldPath, depth: int = 0) -> list[Call
             hint = "write `{}` for a generator without settings"
         raise SetError(f"unknown generator {unknown[0]!r}" if unknown else "no generator here", path, hint=hint)
     for key in unknown:
-        run.warn("Argo CD ignores this unknown field", (*path, key), "check its spelling and indentation")
+        run.warn_of_unknown((*path, key), "check its spelling and indentation")
     for kind in kinds:
         if not isinstance(entry[kind], dict):
             raise SetError("expected a map", (*path, kind), hint="write the generator's settings here")

@@ -7,6 +7,7 @@ from undry.appset.parameters import Parameters
 from undry.golang.sprig import normalize
 from undry.golang.template import StringMap
 from undry.model.objects import Object
+from undry.model.problems import Code
 from undry.model.resources.cluster import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, SECRET_TYPE_LABEL, Cluster
 
 HOW_TO_NAME_CLUSTERS = "pass their Secrets with --clusters FILE, or list them under `clusters` in undry.yaml"
@@ -27,7 +28,12 @@ def generate(call: Call) -> list[Parameters]:
     if not known and not call.run.context.services.options.clusters:
         if not selector.empty:
             raise call.error("no clusters are known, so the selector can match none", hint=HOW_TO_NAME_CLUSTERS)
-        call.run.warn("no clusters are known, so this yields only in-cluster", call.path, HOW_TO_NAME_CLUSTERS)
+        call.run.warn(
+            "no clusters are known, so this yields only in-cluster",
+            call.path,
+            HOW_TO_NAME_CLUSTERS,
+            code=Code.NO_CLUSTERS,
+        )
     chosen = _matching(call, known, settings.selector)
     results = [_parameters(call, cluster) for cluster in chosen]
     if selector.empty and all(cluster.server != IN_CLUSTER_SERVER for cluster in chosen):

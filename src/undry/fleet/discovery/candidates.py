@@ -36,13 +36,16 @@ class Candidates:
     definitions: list[Resource] = field(default_factory=list)
     sources: list[SourceRoot] = field(default_factory=list)
     catalogued: list[Resource] = field(default_factory=list)
-    # Errors by the file that has them. They are void if an app takes that file, since it then reports for itself.
+    # All that was read for them, in which there may be typos.
+    read: list[Resource] = field(default_factory=list)
+    # Errors by the file that has them. They are void if a failed app takes that file, since it then reports for itself.
     unreadable: list[Problem] = field(default_factory=list)
     errors: list[Problem] = field(default_factory=list)
     # Whether they were found rather than named, so that only a walk can tell which are roots.
     discovered: bool = False
 
     def add(self, resources: Sequence[Resource]) -> None:
+        self.read += resources
         self.definitions += [resource for resource in resources if is_definition(resource.value)]
         self.catalogued += [resource for resource in resources if is_catalogued(resource.value)]
 
@@ -56,6 +59,7 @@ class Nominator:
     def discover(self, folder: str = "") -> None:
         resources = [it for it in self._scan.resources if is_within(it.origin.file, folder)]
         self.found.definitions += [resource for resource in resources if is_definition(resource.value)]
+        self.found.read += resources
         self.found.unreadable += [it for it in self._scan.unreadable if it.at and is_within(it.at.file, folder)]
         self.found.discovered = True
         changed: dict[str, list[str]] = {}

@@ -9,7 +9,7 @@ import msgspec
 from undry.fleet.discovery.documents import Documents
 from undry.model.config.file import CONFIG_FILE, ClusterConfig, Instance
 from undry.model.objects import Resource, identify, same_data
-from undry.model.problems import InputError, Origin, Problem, UndryError
+from undry.model.problems import Code, InputError, Origin, Problem, UndryError
 from undry.model.resources.additions import VALUES_KIND, is_application_values
 from undry.model.resources.application import DEFAULT_NAMESPACE, is_application
 from undry.model.resources.cluster import (
@@ -19,6 +19,7 @@ from undry.model.resources.cluster import (
     cluster_from_secret,
     is_cluster_secret,
 )
+from undry.model.resources.typos import cluster_doubt, find_typo
 from undry.model.settings.argocd_cm import holds_settings, read_settings
 from undry.sources.catalog import Catalog
 from undry.sources.repo_view import RepoView
@@ -93,7 +94,13 @@ def _argocd_namespace(resources: Sequence[Resource]) -> str:
 def _callers_clusters(files: Iterable[Path], documents: Documents) -> list[Resource]:
     secrets = []
     for file in files:
-        found = [it for it in documents.of_file(file) if is_cluster_secret(it.value)]
+        resources = documents.of_file(file)
+        for resource in resources:
+            if typo := find_typo(resource.value) or (
+                not is_cluster_secret(resource.value) and cluster_doubt(resource.value)
+            ):
+                raise InputError(typo.problem.message, at=resource.origin, hint=typo.problem.hint)
+        found = [it for it in resources if is_cluster_secret(it.value)]
         if not found:
             hint = "it needs Secrets labelled argocd.argoproj.io/secret-type: cluster"
             raise InputError(f"{file} holds no cluster Secret", hint=hint)
@@ -109,8 +116,11 @@ def _clusters(
         try:
             by_secret[identify(secret.value).name] = cluster_from_secret(secret, trusted=False)
         except UndryError as error:
-            warnings.append(error.problem)
-    trusted = [cluster_from_secret(secret, trusted=True) for secret in callers]
+            warnings.append(msgspec.structs.replace(error.problem, code=Code.DOUBTFUL_CLUSTER))
+    trusted = [
+        msgspec.structs.replace(cluster_from_secret(it, trusted=True), given_in=Path(it.origin.file).name)
+        for it in callers
+    ]
     replaced = {(cluster.name, cluster.server) for cluster in trusted}
     for secret in callers:
         by_secret.pop(identify(secret.value).name, None)

@@ -1,22 +1,21 @@
 """Reading the resources that discovery needs out of files."""
 
-import contextlib
 import re
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
 from undry.golang.yaml.reader import Document, YamlError, YamlLimitError, iter_documents
 from undry.model.limits import LimitError
 from undry.model.objects import ARGO_GROUP, OUR_GROUP, Object, Resource, dig, group_kind, is_secret, strings_at
-from undry.model.problems import Code, InputError, Origin, UndryError
+from undry.model.problems import Code, InputError, Origin
 from undry.model.resources.application import is_application, is_application_set
 from undry.model.resources.cluster import SECRET_TYPE_LABEL
+from undry.model.resources.typos import cluster_doubt, find_typo
 from undry.model.settings.argocd_cm import holds_settings
 from undry.render.manifests import list_items, yaml_limit_error
 from undry.sources.memo import Memo
-from undry.sources.tree import Entry, read_all
+from undry.sources.tree import Entry
 from undry.sources.workspace import Workspace
 
 _LOOKS_LIKE_ONE = re.compile(r"""(?m)^\W{0,6}kind["']?\s*:\s*["']?Application(Set|Values)?["']?,?\s*(#.*)?$""")
@@ -40,9 +39,13 @@ def is_catalogued(obj: Object) -> bool:
 
 
 def looks_like_a_definition(text: bytes) -> bool:
-    """For a file that cannot be parsed."""
+    """For a chart's template."""
     plain = text.replace(b"\0", b"").decode(errors="ignore")
     return ("argoproj" in plain or OUR_GROUP in plain) and bool(_LOOKS_LIKE_ONE.search(plain))
+
+
+def _is_of_use(obj: Object) -> bool:
+    return is_definition(obj) or is_catalogued(obj) or bool(find_typo(obj) or cluster_doubt(obj))
 
 
 class Documents:
@@ -53,16 +56,10 @@ class Documents:
         self._named: Memo[bytes] = Memo()
         self._parsed: dict[str, list[Document]] = {}
 
-    def read_ahead(self, entries: Iterable[Entry]) -> None:
-        for entry, text in read_all(entry for entry in entries if entry.id not in self._parsed):
-            # Whoever asks for the file gets the error, with its path.
-            with contextlib.suppress(UndryError):
-                self._keep("", entry, text)
-
-    def of_entry(self, path: str, entry: Entry) -> list[Resource]:
-        """Only those that discovery has a use for."""
+    def of_entry(self, path: str, entry: Entry, text: bytes | None = None) -> list[Resource]:
+        """Only those that discovery has a use for. `text` saves reading the file again."""
         if entry.id not in self._parsed:
-            self._keep(path, entry, entry.read())
+            self._keep(path, entry, entry.read() if text is None else text)
         return [Resource(value, Origin(path, line)) for value, line in self._parsed[entry.id]]
 
     def of_text(self, name: str, text: bytes) -> list[Resource]:
@@ -92,7 +89,7 @@ class Documents:
 
     def _keep(self, path: str, entry: Entry, text: bytes) -> None:
         documents = self._parse(path, text)
-        self._parsed[entry.id] = [it for it in documents if is_definition(it.value) or is_catalogued(it.value)]
+        self._parsed[entry.id] = [it for it in documents if _is_of_use(it.value)]
 
     def _parse(self, name: str, text: bytes) -> list[Document]:
         found = []

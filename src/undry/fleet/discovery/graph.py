@@ -10,6 +10,7 @@ from undry.compile.additions import is_compiled_set
 from undry.fleet.app import App, define_app
 from undry.fleet.discovery.candidates import SourceRoot
 from undry.fleet.discovery.documents import is_catalogued, is_definition
+from undry.fleet.discovery.mistakes import doubt_about, typo_in
 from undry.fleet.execution.engine import Engine
 from undry.fleet.execution.schedule import in_parallel, workers
 from undry.model.limits import LimitError
@@ -121,11 +122,14 @@ class Graph:
         reason = "it may hold Applications or settings" if self._engine.may_have_children(app) else "--no-skip"
         output = self._engine.render_as_written(app, reason)
         node.files += [path for source in sources if source.request.is_own for path in source.plan.manifests]
-        if output.problem:
-            node.failed, node.folders = True, self._own_folders(app) if not sources else []
-            node.errors += [] if node.identity else [output.problem]
-            node.app = app if self._engine.problem(app) else replace(app, discovery_problem=output.problem)
         resources = [Resource(obj, at or app.origin) for obj, at in zip(output.objects, output.origins, strict=True)]
+        tree = self._context.view.tree
+        node.warnings += filter(None, (doubt_about(resource, tree) for resource in resources))
+        # Deploying a child with a typo would have Argo CD prune the child. Its siblings are still followed.
+        if problem := output.problem or next(filter(None, (typo_in(resource, tree) for resource in resources)), None):
+            node.failed, node.folders = True, self._own_folders(app) if not sources else []
+            node.errors += [] if node.identity else [problem]
+            node.app = app if self._engine.problem(app) else replace(app, discovery_problem=problem)
         node.catalogued = [resource for resource in resources if is_catalogued(resource.value)]
         # Overlays that are roots stay the origin, since nothing else tells their Applications apart.
         is_traced = node.identity and all(source.type == "kustomize" for source in sources)

@@ -5,7 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from undry.fleet.discovery.documents import looks_like_a_definition
+from msgspec.structs import replace
+
+from undry.fleet.discovery.mistakes import looks_like_a_cluster, looks_like_an_app, lost_documents
 from undry.fleet.discovery.overlays import may_change
 from undry.fleet.execution.engine import Engine
 from undry.golang.glob import GlobError, doublestar_match
@@ -15,8 +17,8 @@ from undry.model.objects import Resource
 from undry.model.problems import Code, InputError, Origin, Problem, UndryError
 from undry.model.settings.kustomization import settings_in_kustomization
 from undry.render.kustomize.kustomization import KUSTOMIZATION_FILES, Kustomization, kustomizations
-from undry.render.sandbox.mentions import DISCOVERY
-from undry.sources.tree import Entry, OutsideError, Tree, clean, join
+from undry.render.sandbox.mentions import CLUSTER_SECRET, DISCOVERY
+from undry.sources.tree import Entry, OutsideError, Tree, clean, join, read_all
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 # So many files take longer to read than helm and kustomize take to tell their versions.
@@ -28,8 +30,10 @@ class Scan:
     def __init__(self, engine: Engine, tree: Tree, ignore: Iterable[str] = ()) -> None:
         self._engine, self._tree = engine, tree
         self.resources: list[Resource] = []
-        # Files that look like an Application and cannot be read.
+        # Files that look like an Application, a project or a cluster, and cannot be read in full.
         self.unreadable: list[Problem] = []
+        # Those of them that may hold a cluster, which counts wherever the roots are.
+        self.unreadable_clusters: list[Problem] = []
         # By file: values of the Argo CD chart, and what kustomizations say of argocd-cm.
         self.settings_pieces: dict[str, list[Resource]] = defaultdict(list)
         self._kustomizations: dict[str, Kustomization] = {}
@@ -62,6 +66,10 @@ class Scan:
                     seen.add(step)
                     pending.append(step)
         return sorted(set(found))
+
+    def is_listed(self, path: str) -> bool:
+        """Whether a kustomization takes the file, and so may add to what it says."""
+        return path in self._listed_by
 
     def files_behind(self, folder: str, through: tuple[str, ...] = ()) -> Iterator[str]:
         """The kustomizations that a folder builds on, and their charts' values files, with bases first."""
@@ -106,7 +114,7 @@ class Scan:
         found = []
         for path, entry in files.items():
             try:
-                found += [path] if known.of(self._tree, path, entry) & DISCOVERY else []
+                found += [path] if known.of(self._tree, path, entry) & (DISCOVERY | CLUSTER_SECRET) else []
             except LimitError as error:
                 hint = f"{error.problem.hint}, or list the file under `ignore` in undry.yaml"
                 self.unreadable.append(Problem(error.problem.message, Origin(path), hint, code=Code.UNREADABLE_FILE))
@@ -122,14 +130,22 @@ class Scan:
 
     def _read(self, files: dict[str, Entry]) -> None:
         documents = self._engine.documents
-        documents.read_ahead(files.values())
+        texts = {entry.id: text for entry, text in read_all(files.values())}
         for path, entry in files.items():
+            text = texts[entry.id]
             try:
-                for resource in documents.of_entry(path, entry):
-                    (self.resources if "kind" in resource.value else self.settings_pieces[path]).append(resource)
+                for resource in documents.of_entry(path, entry, text):
+                    (
+                        self.resources if {"kind", "apiVersion"} & resource.value.keys() else self.settings_pieces[path]
+                    ).append(resource)
             except UndryError as error:
-                if looks_like_a_definition(entry.read()):
+                if is_cluster := looks_like_a_cluster(text):
+                    self.unreadable_clusters.append(replace(error.problem, code=Code.DOUBTFUL_CLUSTER))
+                if is_cluster or looks_like_an_app(text):
                     self.unreadable.append(error.problem)
+                continue
+            if (lost := list(lost_documents(path, text))) and (looks_like_an_app(text) or looks_like_a_cluster(text)):
+                self.unreadable += lost
 
 
 def is_within(path: str, folder: str) -> bool:

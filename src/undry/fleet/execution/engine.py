@@ -12,7 +12,7 @@ from undry.compile.additions import Compiler, compile_children, reads_a_secret
 from undry.compile.blocks.substitution import substituted
 from undry.compile.compiled import Compiled
 from undry.fleet.app import App, Output
-from undry.fleet.discovery.documents import Documents, is_definition
+from undry.fleet.discovery.documents import Documents, is_catalogued, is_definition
 from undry.fleet.execution.renderer import Renderer, Turn
 from undry.fleet.execution.schedule import in_parallel
 from undry.fleet.lines import BAD_INPUT, failure, locate
@@ -107,8 +107,8 @@ class Engine:
         """`reason` shows in `--timings`. `fresh` trusts no cache and no earlier render."""
         output = self.render_as_written(app, reason, fresh=fresh)
         is_overlooked = self.services.options.recurse and not app.walked and not self.may_have_children(app)
-        if is_overlooked and any(map(is_definition, output.objects)):
-            message = "it makes Applications that none of its inputs mention, so discovery passed them over"
+        if is_overlooked and any(is_definition(obj) or is_catalogued(obj) for obj in output.objects):
+            message = "it makes Applications or settings that none of its inputs mention, so discovery passed them over"
             return Output(problem=Problem(message, app.origin, "run with --no-skip"))
         return _with_compiled_children(app, output)
 
@@ -170,7 +170,8 @@ def _unenforced_pins(app: App, plan: AppPlan) -> list[Problem]:
 
 
 def _with_compiled_children(app: App, output: Output) -> Output:
-    compiler = Compiler(app.context, app.application.spec.destination.namespace, delivered=app.hydration is not None)
+    namespace, is_hydrated = app.application.spec.destination.namespace, app.hydration is not None
+    compiler = Compiler(app.context, namespace, delivered=is_hydrated, is_hydrated=is_hydrated)
     if app.compiled.runs_in_plugin:
         compiler.delivered, compiler.defers = True, reads_a_secret
     try:

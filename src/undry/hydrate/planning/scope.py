@@ -82,7 +82,9 @@ class HydrationScope:
         producers = tuple(app_id(name) for name in (entry.parent, *entry.ancestors) if name)
         lineage = Lineage(producers, entry.root_file, file=entry.file, clusters=entry.clusters)
         found = self.coverage.of(app_id(entry.app), lineage)
-        problem = isinstance(found, Present) and self.coverage.failure_of(found.app)
+        problem = isinstance(found, Present) and (
+            self.coverage.failure_of(found.app) or self.coverage.doubt_about(found.app)
+        )
         return Unknown(problem) if problem else found
 
     @property

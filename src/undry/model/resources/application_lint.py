@@ -23,7 +23,11 @@ def likely_mistakes(document: Object, application: Application) -> list[FieldErr
     for name in given[1:]:
         winner = "sourceHydrator" if spec.source_hydrator else "sources"
         found.append(FieldError(f"spec.{name} is ignored beside spec.{winner}", ("spec", name), hint="remove it"))
-    if not _NAME.fullmatch(application.metadata.name):
+    if not is_valid_name(application.metadata.name):
         hint = "use lower-case letters, digits, '-' and '.'"
         found.append(FieldError("Kubernetes would reject this Application's name", ("metadata", "name"), hint=hint))
     return found
+
+
+def is_valid_name(name: str) -> bool:
+    return _NAME.fullmatch(name) is not None

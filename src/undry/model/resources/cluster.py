@@ -23,6 +23,8 @@ class Cluster(msgspec.Struct, frozen=True, kw_only=True):
     api_versions: tuple[str, ...] = ()
     # Only a Secret that the caller passed: one from the repository must not decide what we connect to or run.
     secret: Object | None = None
+    # The name of the file in which the caller passed it.
+    given_in: str = ""
 
     def __repr__(self) -> str:
         return f"Cluster({self.name!r}, {self.server!r})"

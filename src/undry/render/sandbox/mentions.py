@@ -7,6 +7,8 @@ from operator import or_
 
 from undry.golang.text import as_utf8
 from undry.model.limits import LimitError, Limits
+from undry.render.sandbox.argocd_words import may_be_cluster_secret, may_concern_argocd
+from undry.sources.git.lfs import is_pointer
 from undry.sources.tree import LINK, Entry, Tree, read_all
 from undry.sources.web.archives import DAMAGED, members
 
@@ -21,17 +23,10 @@ CRDS = 16
 LOOKUP = 32
 SECRETS = 64
 EVERYTHING = SECRETS | DISCOVERY | VARIATION | CAPABILITIES | BUILD_ENVIRONMENT | CRDS | LOOKUP
+# These two are looked for in single files, and are no part of EVERYTHING.
+CLUSTER_SECRET = 128
+LFS_POINTER = 256
 
-_DISCOVERY_WORDS = (b"argocd-cm", b"secret-type", b"undry.dev/v", b"ConfigManagementPlugin", b"AppProject", b"matchKey")
-_ARGO_GROUP = re.compile(rb"argoproj(?<!\w\.argoproj)")
-# Argo's other projects share the group, and roles name it. Both are common in ordinary apps.
-_HARMLESS_GROUP = re.compile(
-    rb"""argoproj\.io/v1alpha1["']?\s+kind: ["']?(?:(?:Cluster|Cron)?(?:Workflow|Analysis)(?:Template)?"""
-    rb"""|Rollout|Experiment|Sensor|EventSource|EventBus)["']?\r?\n|apiGroups:[\s\["'-]{1,80}argoproj\.io(?!/)"""
-)
-_ARGO_KIND = re.compile(rb"Application(?:Set|Values)|kind\W{1,6}(?:Application|ArgoCD)\b")
-# A key of the Argo CD chart's values that holds settings.
-_CHART_SETTINGS = re.compile(rb"\bcmp?[\"']?:|kustomize\.buildOptions")
 _ACTION = re.compile(rb"\{\{(?!-? ?/\*)(?:\"(?:[^\"\\\n]|\\.)*+\"|`[^`]*+`|[^}]|\}(?!\}))*+")
 _VARYING = re.compile(
     rb"""(?<![\w.$"/-])(?:now|ago|date\w*|mustDate\w+|htmlDate\w*|durationRound|rand[A-Z]\w*|uuidv4|shuffle|gen[A-Z]\w+"""
@@ -44,15 +39,12 @@ _GZIP = b"\x1f\x8b"
 
 def mentions_in(text: bytes) -> int:
     text, found = as_utf8(text), 0
-    if any(word in text for word in _DISCOVERY_WORDS) or _ARGO_KIND.search(text):
+    if may_concern_argocd(text):
         found |= DISCOVERY
-    if _ARGO_GROUP.search(text) and _ARGO_GROUP.search(_HARMLESS_GROUP.sub(b" ", text)):
-        found |= DISCOVERY
-    # The ConfigMap of a plugin generator.
-    if b"baseUrl" in text and b"token" in text:
-        found |= DISCOVERY
-    if (b"configs" in text or b"buildOptions" in text) and _CHART_SETTINGS.search(text):
-        found |= DISCOVERY
+    if may_be_cluster_secret(text):
+        found |= CLUSTER_SECRET
+    if is_pointer(text):
+        found |= LFS_POINTER
     if b"{{" in text and _VARYING.search(b" ".join(_ACTION.findall(text))):
         found |= VARIATION
     if b"lookup" in text and _LOOKUP.search(b" ".join(_ACTION.findall(text))):

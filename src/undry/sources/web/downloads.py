@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from undry.model.problems import InputError, MissingInputError, TemporaryError
+from undry.model.problems import InputError, MissingInputError, Problem, TemporaryError
 from undry.sources.files import locked, write_atomically
 from undry.sources.memo import Memo
 from undry.sources.web.archives import unpack
@@ -19,6 +19,10 @@ from undry.sources.workspace import Workspace
 # A new layout gets a new folder.
 FOLDER = "downloads/v1"
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128}")
+
+
+class DigestError(TemporaryError):
+    """A server gave other content than was announced."""
 
 
 def digest_of(content: bytes, like: str = "sha256:") -> str:
@@ -46,21 +50,29 @@ class Downloads:
     def answer(self, key: str, fetch: Callable[[], Any], *, missing: Exception, lasting: bool = False) -> Any:
         """A JSON value from a server, asked for once in a run and remembered for --offline.
 
-        A `lasting` one, such as the digest of a chart's version, is asked for again only under --no-cache.
+        A `lasting` one, such as the digest of a chart's version, is also remembered for when the server is down.
         """
         path = self._workspace.cache_dir / FOLDER / "answers" / hashlib.sha256(key.encode(errors="replace")).hexdigest()
         offline = self._workspace.options.offline
 
         def find() -> Any:
-            with contextlib.nullcontext() if offline else locked(path.with_suffix(".lock")):
-                if offline or (lasting and self._workspace.options.cache):
-                    with contextlib.suppress(OSError, ValueError):
-                        return json.loads(path.read_bytes())
-                if offline:
-                    raise missing
+            if offline:
+                with contextlib.suppress(OSError, ValueError):
+                    return json.loads(path.read_bytes())
+                raise missing
+            try:
                 value = fetch()
-                write_atomically(path, json.dumps(value).encode())
-                return value
+            except DigestError:
+                raise
+            except TemporaryError as outage:
+                with contextlib.suppress(OSError, ValueError):
+                    if lasting and self._workspace.options.cache:
+                        value = json.loads(path.read_bytes())
+                        self._workspace.report(Problem(f"warning: using a cached chart: {outage.problem.message}"))
+                        return value
+                raise
+            write_atomically(path, json.dumps(value).encode())
+            return value
 
         return self._answers.get(key, find)
 
@@ -78,8 +90,8 @@ class Downloads:
                 if (actual := digest_of(content, digest)) == digest:
                     write_atomically(path, content)
                     return content
-        hint = "the download is damaged; if its publisher replaced it, renew the pin or pass --no-cache"
-        raise TemporaryError(f"{what} has the digest {actual}, not {digest}", hint=hint)
+        hint = "the download is damaged; if its publisher replaced it, renew the pin with `undry lock --update`"
+        raise DigestError(f"{what} has the digest {actual}, not {digest}", hint=hint)
 
     def add(self, content: bytes) -> str:
         """Keep content whose digest nobody announced."""
