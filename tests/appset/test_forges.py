@@ -11,7 +11,7 @@ from tests.support.forges.hosting import SHA, TOKEN
 from tests.support.forges.server import serve
 from tests.support.repos import make_repo
 from tools.lab import wait
-from undry.sources.forge.gitea import Gitea
+from undry.sources.forge.kinds.gitea import Gitea
 
 WHERE = {
     "github": {"scmProvider": {"organization": "acme"}, "pullRequest": {"owner": "acme", "repo": "gitops"}},

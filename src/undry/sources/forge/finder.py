@@ -7,14 +7,14 @@ from urllib.parse import unquote
 
 from undry.model.problems import InputError, UndryError
 from undry.sources.auth.credentials import Credentials
-from undry.sources.forge.azure_devops import AzureDevOps
-from undry.sources.forge.bitbucket_cloud import BitbucketCloud
-from undry.sources.forge.bitbucket_server import BitbucketServer
 from undry.sources.forge.ci import current_job
-from undry.sources.forge.gitea import Gitea
-from undry.sources.forge.github import GitHub
-from undry.sources.forge.gitlab import GitLab
 from undry.sources.forge.interface import Address, Forge, Location
+from undry.sources.forge.kinds.azure_devops import AzureDevOps
+from undry.sources.forge.kinds.bitbucket_cloud import BitbucketCloud
+from undry.sources.forge.kinds.bitbucket_server import BitbucketServer
+from undry.sources.forge.kinds.gitea import Gitea
+from undry.sources.forge.kinds.github import GitHub
+from undry.sources.forge.kinds.gitlab import GitLab
 from undry.sources.web.http import Http
 from undry.sources.web.urls import host_of, public_url
 

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 from undry.model.objects import Object, dig
 from undry.sources.forge.client import ApiClient, Query, number_in
-from undry.sources.forge.github import GitHub
 from undry.sources.forge.interface import Forge
+from undry.sources.forge.kinds.github import GitHub
 from undry.sources.web.http import Response
 
 
