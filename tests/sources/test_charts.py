@@ -6,7 +6,7 @@ from urllib import request
 
 import pytest
 
-from tests.support.charts import PASSWORD, USER, helm, publish, repository_secret, tar_of
+from tests.support.charts import PASSWORD, USER, chart_files, helm, publish, repository_secret, tar_of
 from tests.support.labs import unique
 from tests.support.repos import Executable, write_files
 from tests.support.web import basic, serve_folder
@@ -48,6 +48,13 @@ def test_parallel_runs_download_once(new_run, site):
     with ThreadPoolExecutor() as pool:
         assert set(pool.map(lambda run: fetched(run, site.url, "1.0.0"), [new_run() for _ in range(6)])) == {"1.0.0"}
     assert [path for path in site.paths if path != "/index.yaml"] == ["/web-1.0.0.tgz"]
+
+
+def test_a_chart_that_is_replaced_under_its_version_is_fetched_again(new_run, site):
+    assert fetched(new_run(), site.url, "1.0.0") == "1.0.0"
+    (site.folder / "web-1.0.0.tgz").write_bytes(tar_of(chart_files("web", folder="web") | {"web/NEWS": "replaced"}))
+    helm("repo", "index", site.folder)
+    assert chart_snapshot(new_run(), site.url, "web", "1.0.0").tree.read("NEWS") == b"replaced"
 
 
 def test_a_range_sees_a_new_release(new_run, site):
