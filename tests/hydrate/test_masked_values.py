@@ -20,7 +20,10 @@ def password(value):
 
 def child_key(value):
     child = application("child", "src/child", source={"helm": {"valuesObject": {"apiKey": value}}})
-    return {"src/shop/child.yaml": child, **{f"src/child/{k}": v for k, v in chart(json.dumps(config_map("a"))).items()}}
+    return {
+        "src/shop/child.yaml": child,
+        **{f"src/child/{k}": v for k, v in chart(json.dumps(config_map("a"))).items()},
+    }
 
 
 def refusal(world, *reports):

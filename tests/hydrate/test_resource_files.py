@@ -43,7 +43,11 @@ def test_a_file_for_each_resource_through_a_branchs_life(make_world, tmp_path):
 
     world.edit("env/dev", {"shop/configmap-b.yaml": config_map("b"), "shop/configmap-c.yaml": config_map("c")})
     found = world.run("verify", "env/dev")
-    assert found.code == 1 and "ConfigMap b" in found.stdout and "configmap-c.yaml is not from the hydrator" in found.stdout
+    assert (
+        found.code == 1
+        and "ConfigMap b" in found.stdout
+        and "configmap-c.yaml is not from the hydrator" in found.stdout
+    )
     world.merge({"shop/b.yaml": None, "shop/c.yaml": config_map("c")})
     assert "configmap-c.yaml in shop was not written by undry" in errors(world.push(code=2))["shop"]
     world.edit("env/dev", {"shop/configmap-c.yaml": None})

@@ -51,7 +51,9 @@ def test_the_lines_of_a_refusal_decide_and_are_a_risk_in_the_preview(make_world)
 
 
 def test_a_copy_of_an_omitted_value_is_refused(make_world):
-    world = make_world(shop(PASSWORD + secret(password="$password") + settings("login={{ $password }}")) | decide(db="omit"))
+    world = make_world(
+        shop(PASSWORD + secret(password="$password") + settings("login={{ $password }}")) | decide(db="omit")
+    )
     assert "ConfigMap web would put a value of an omitted Secret" in errors(world.push(code=2))["shop"]
 
 

@@ -29,6 +29,7 @@ class Target(msgspec.Struct, frozen=True):
     path: str
     staging_branch: str = ""
     by_rule: bool = False
+    file_per_resource: bool = False
 
     @property
     def branch(self) -> str:
@@ -130,7 +131,8 @@ def target_by_rule(rule: HydrationRule, document: Object, application: Applicati
     for field in ("repoURL", "branch", "path"):
         if not filled[field]:
             raise ValueError(f"{field} is empty")
-    return Target(filled["repoURL"], filled["branch"], filled["path"], filled["stagingBranch"], by_rule=True)
+    place = filled["repoURL"], filled["branch"], filled["path"], filled["stagingBranch"]
+    return Target(*place, by_rule=True, file_per_resource=rule.file_per_resource)
 
 
 def _already_syncs(application: Application, target: Target) -> bool:

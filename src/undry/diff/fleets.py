@@ -1,6 +1,6 @@
 """Comparing two fleets: rendering what a change can affect, and telling failures from removals."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
@@ -9,10 +9,11 @@ import msgspec
 
 from undry.diff.compare import compare_app
 from undry.diff.configuration import compare_configuration
+from undry.diff.generated import with_kept_values
 from undry.diff.masking.children import FleetMaskers
 from undry.diff.masking.hashes import hashes_of
 from undry.diff.masking.masker import DiffMasker, Side
-from undry.diff.report import AppChange, AppState, Report, ReportedProblem
+from undry.diff.report import AppChange, AppState, Report, ReportedProblem, Risk
 from undry.diff.risks.removal import prune_verdict
 from undry.fleet.app import App
 from undry.fleet.changes import AppPair, pair_apps
@@ -20,6 +21,7 @@ from undry.fleet.coverage import Coverage, Unknown, lineage_of
 from undry.fleet.execution.engine import Engine
 from undry.fleet.execution.schedule import in_parallel
 from undry.fleet.fleet import AppSet, Fleet
+from undry.fleet.hydrated import without_omitted
 from undry.fleet.variation import render_again
 from undry.model.config.diff import NoiseRule
 from undry.model.objects import dig, same_data
@@ -36,6 +38,7 @@ class _Rendered(NamedTuple):
 
     side: Side | None
     error: str | None = None
+    risks: Sequence[Risk] = ()
 
 
 def compare_fleets(base: Fleet, head: Fleet, progress: Progress = lambda results, total: results) -> Report:
@@ -91,11 +94,16 @@ class _Comparer:
         if pair.is_untouched(engine) and pair.new and (engine.may_vary(pair.new) or (old.error and new.error)):
             # Only --no-skip gets here, and chance or an old failure is no part of the change.
             return None
-        if not (old.error or new.error) and old.side and new.side and pair.new:
+        if pair.new and pair.new.hydration and not (old.error or new.error):
+            earlier, later, risks = with_kept_values(engine, pair, old.side, new.side)
+            old, new = _Rendered(earlier), _Rendered(later, risks=risks)
+        elif pair.old and pair.old.hydration and not (pair.new or old.error):
+            old = _Rendered(with_kept_values(engine, pair, old.side, None)[0])
+        if not (old.error or new.error) and old.side and new.side and pair.new and not new.side.outline:
             if same_data(old.side.objects, new.side.objects):
                 if pair.has_same_application and not pair.changes_tracking:
                     return None
-            elif engine.may_vary(pair.new):
+            elif engine.may_vary(pair.new) and not pair.new.hydration:
                 [(_, again)] = render_again(engine, [pair.new])
                 new = _Rendered(replace(new.side, again=None if again.problem else again.objects))
         return self._describe(pair, old, new, self._maskers.of(pair, old.side, new.side))
@@ -114,7 +122,8 @@ class _Comparer:
             if output.problem:
                 return _Rendered(Side(app.document, None), str(output.problem))
             outside = output.from_outside(app.context.services.secrets)
-            return _Rendered(Side(app.document, output.objects, from_outside=outside))
+            objects, omitted = without_omitted(app, output.objects)
+            return _Rendered(Side(app.document, objects, from_outside=outside, omitted=omitted))
 
         sides = zip((pair.old, pair.new), (pair.new, pair.old), self._coverages, (self._head, self._base), strict=True)
         (_, old), (_, new) = in_parallel(lambda side: one(*side), sides, self._jobs_for_sides)
@@ -132,7 +141,9 @@ class _Comparer:
             sides = _as_hydrated(old.side, pair.old), _as_hydrated(new.side, pair.new)
         fate = self._fate(app) if pair.new is None and not is_unknown else ""
         found = compare_app(pair.id.name, *sides, masker, self._rules, fate=fate)
-        state = {**pair.id._asdict(), "before": before, "after": after, "hidden": dict(sorted(found.hidden.items()))}
+        found.risks += (msgspec.structs.replace(it, message=masker.scrub_output(it.message)) for it in new.risks)
+        hidden = dict(sorted(found.hidden.items()))
+        state = {**pair.id._asdict(), "before": before, "after": after, "seal": seal, "hidden": hidden}
         error = new.error or old.error
         if not (error or found.resources or found.application or found.risks):
             return AppState(**state) if found.hidden or before != after or seal else None

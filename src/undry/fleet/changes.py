@@ -8,6 +8,7 @@ import msgspec
 from undry.fleet.app import App
 from undry.fleet.execution.engine import Engine
 from undry.fleet.fleet import Fleet
+from undry.fleet.hydrated import omissions
 from undry.fleet.load import load_fleet
 from undry.model.config.check import CheckConfig
 from undry.model.config.diff import DiffConfig
@@ -47,6 +48,8 @@ class AppPair(NamedTuple):
         """
         old, new = self.old, self.new
         if not (old and new and self.has_same_application) or self.changes_tracking:
+            return False
+        if omissions(old) != omissions(new):
             return False
         if (old_key := engine.input_key(old)) and (new_key := engine.input_key(new)):
             return old_key == new_key

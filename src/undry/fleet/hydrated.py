@@ -19,6 +19,12 @@ def secret_decisions(app: App) -> list[SecretDecision]:
     return [it for it in app.context.view.config.hydrate.secrets if gobwas_match(it.app, app.id.name)]
 
 
+def omissions(app: App) -> list[SecretDecision]:
+    """The decisions that its manifest depends on."""
+    decisions = secret_decisions(app) if app.hydration else []
+    return decisions if any(it.action == "omit" for it in decisions) else []
+
+
 def decided(app: App, obj: Object) -> Literal["commit", "omit"] | None:
     """What undry.yaml says about a Secret, or about an object that wraps one. The first matching entry counts."""
     found = identify(obj)
@@ -32,7 +38,7 @@ def decided(app: App, obj: Object) -> Literal["commit", "omit"] | None:
 
 def without_omitted(app: App, objects: list[Object]) -> tuple[list[Object], list[Object]]:
     """The objects for the branch, and the Secrets that something else provides."""
-    if not app.hydration or not any(it.action == "omit" for it in secret_decisions(app)):
+    if not omissions(app):
         return objects, []
     omitted = [obj for obj in objects if decided(app, obj) == "omit"]
     left_out = set(map(id, omitted))
