@@ -30,7 +30,11 @@ def show_difference(name: str, before: bytes | None, after: bytes | None, worksp
 
     sides = parse_manifest(before, workspace), parse_manifest(after, workspace)
     report = compare_outputs({name: sides}, workspace.secrets)
-    return format_text(report) if report.apps else "The objects are the same; their order or formatting differs.\n"
+    return (
+        format_text(report, full=True)
+        if report.apps
+        else "The objects are the same; their order or formatting differs.\n"
+    )
 
 
 def empty_refusal() -> Problem:

@@ -37,8 +37,8 @@ def objection(
     if on_branch and entry and entry.blob == branch.manifest_id(source):
         # That of the render, which has a mark for each generated value and no trace of Argo CD's tracking.
         before.add(Digest(entry.digest, on_branch.hidden if entry.masked_digest is None else entry.masked_digest))
-    # With equal digests only the order, the files or the folder change, and no report shows those.
-    if on_branch == digest(new) or reviews.lead(app, before, after, find_tree):
+    # With equal digests only the order, the files, the folder or rotated values change, and no report shows those.
+    if after in before or on_branch == digest(new) or reviews.lead(app, before, after, find_tree):
         return None
     reason = reviews.why_not(app, before, after, find_tree)
     problem = Problem(f"the change was not reviewed: {reason}", hint=reviews.advice)
