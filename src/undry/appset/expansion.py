@@ -25,6 +25,8 @@ class Generated(msgspec.Struct, frozen=True):
     generator: str
     parameters: Object
     impure: bool = False
+    # For an impure one: its set, and its position among that set's Applications.
+    place: tuple[Resource, int] | None = None
 
 
 class Expansion(msgspec.Struct, frozen=True):
@@ -47,7 +49,7 @@ def expand(resource: Resource, context: InstanceContext) -> Expansion:
         applications, errors = [], [error]
     name, places = identify(resource.value).name, Places(resource, context.view.tree)
     return Expansion(
-        applications,
+        [msgspec.structs.replace(it, place=(resource, at)) if it.impure else it for at, it in enumerate(applications)],
         [as_problem(error, name, places) for error in errors],
         [as_problem(warning, name, places) for warning in warnings.values()],
     )

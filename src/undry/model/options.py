@@ -42,6 +42,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     cache_secrets: bool = False
     cache_bytes: int = 1024**3
     skip: bool = True
+    shortcuts: bool = True
     # Which part of how many, counted from 1.
     shard: tuple[int, int] | None = None
     jobs: int | None = None

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -20,7 +21,7 @@ from undry.render.injected import injected_values
 from undry.render.lfs import refuse_pointers
 from undry.render.manifests import flatten, require_string_map
 from undry.render.overrides import overridden
-from undry.render.plan import Plan, Rendered, Request
+from undry.render.plan import Plan, Rendered, Request, Way
 from undry.render.sandbox import mentions
 from undry.render.sandbox.files import Files
 from undry.render.sandbox.redaction import redacted
@@ -34,7 +35,7 @@ from undry.sources.web.proxies import proxy_passwords
 from undry.version import VERSION
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class SourcePlan:
     request: Request
     type: str
@@ -44,15 +45,30 @@ class SourcePlan:
     mentions: int
 
     @property
-    def may_vary(self) -> bool:
-        return self.plan.opaque or (self.plan.templated and bool(self.mentions & mentions.VARIATION))
+    def names_varying(self) -> bool:
+        """Whether its templates could call a varying function. Only a render shows whether they do."""
+        return self.plan.templated and bool(self.mentions & mentions.VARIATION)
 
     def run(self) -> Rendered:
+        with self._redacting():
+            return self.checked(self.plan.task.run())
+
+    def attempt(self, way: Way) -> Rendered | None:
+        with self._redacting():
+            rendered = self.plan.task.attempt(way)
+        return rendered and self.checked(rendered)
+
+    @contextmanager
+    def _redacting(self) -> Iterator[None]:
         try:
-            rendered = flatten(self.plan.run())
+            yield
         except ToolError as error:
             # A plugin's inputs are the whole repository, which is too much to search.
             raise redacted(error, self.plan.invocation, () if self.type == "plugin" else self.plan.inputs) from None
+
+    def checked(self, printed: Rendered) -> Rendered:
+        """What Argo CD makes of a tool's output."""
+        rendered = flatten(printed)
         if self.plan.opaque:
             rendered.injected = self._injected(rendered.objects)
         method = self.request.context.catalog.settings.tracking_method
@@ -122,6 +138,8 @@ def _plan_source(request: Request) -> SourcePlan:
 def _mentions(invocation: bytes, plan: Plan) -> int:
     # JSON writes a line break as `\n`, which would glue an `n` to the next word.
     found = mentions.mentions_in(re.sub(rb"\\[nt]", b" ", invocation))
+    # JSON's escapes garble the strings in a template, such as that of a release's name.
+    found |= mentions.VARIATION if b"{{" in invocation else 0
     for closure in plan.inputs:
         found |= closure.mentions()
     return found

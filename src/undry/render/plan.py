@@ -1,8 +1,10 @@
 """What a source type is given, and what it answers: first a plan, which is cheap, and only on demand a render."""
 
-from collections.abc import Callable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from enum import Enum, auto
+from typing import Any, NamedTuple, Self
 
 import msgspec
 
@@ -91,13 +93,60 @@ class Commands(NamedTuple):
     script: tuple[str, ...] = ()
 
 
+class Way(Enum):
+    """How to run a task."""
+
+    # The unmodified command on the unmodified files.
+    PLAIN = auto()
+    # With shortcuts that are known to give the same bytes.
+    FAST = auto()
+    # The same, but it gives up as soon as a function runs that could answer differently another time.
+    GUARDED = auto()
+    # Plain, but for a clock that differs in every field.
+    LATER = auto()
+
+
+class Apart(NamedTuple):
+    """A task that does not fit into its batch, but may go with others of the same `group`."""
+
+    group: Hashable
+
+
+Pending = Callable[[], Rendered]
+
+
+class Task(ABC):
+    """What a source type resolved for one source. It is data, and has done no work until it is run."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def run(self) -> Rendered:
+        """The plain way."""
+
+    @abstractmethod
+    def commands(self) -> Commands: ...
+
+    def attempt(self, way: Way) -> Rendered | None:
+        """Any other way. None if there is no such way, or it did not work out."""
+        return None
+
+    @property
+    def batch_key(self) -> Hashable | None:
+        """Tasks with equal keys can share a process."""
+        return None
+
+    def run_batch(self, tasks: Sequence[Self]) -> Sequence[Pending | Apart] | None:
+        """For this task, which is the first, and others of its key. A batch is guarded. None if any task fails."""
+        return None
+
+
 @dataclass(slots=True)
 class Plan:
     # Plain data: all that decides the output besides the files.
     invocation: Any
     inputs: Sequence[Closure]
-    run: Callable[[], Rendered]
-    commands: Callable[[], Commands] = Commands
+    task: Task
     tools: dict[str, str] = field(default_factory=dict)
     # Whether template functions run, so that mentioning the clock or randomness matters.
     templated: bool = False
@@ -107,3 +156,6 @@ class Plan:
     worth_caching: bool = True
     # The files of this repository that it takes as manifests. Discovery does not count them as roots.
     manifests: Sequence[str] = ()
+
+    def commands(self) -> Commands:
+        return self.task.commands()

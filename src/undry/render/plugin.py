@@ -6,6 +6,7 @@ import re
 import shlex
 import tempfile
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -21,7 +22,7 @@ from undry.model.settings.argocd_cm import read_settings
 from undry.render import capabilities
 from undry.render.environment import substitute
 from undry.render.manifests import parse_output
-from undry.render.plan import Commands, Plan, Rendered, Request
+from undry.render.plan import Commands, Plan, Rendered, Request, Task
 from undry.render.sandbox.closure import Closure
 from undry.render.sandbox.run import ToolError, sandbox, tool_environment
 from undry.render.scripts import Script
@@ -39,8 +40,20 @@ def plan(request: Request) -> Plan:
         raise MissingInputError(f"the plugin {plugin.name!r} runs code, which is not allowed", hint=_TRUST)
     env, closure = _environment(request), _whole_repository(request)
     tools = _tools(request, plugin)
+    task = _Call(request, plugin, env, closure)
+    # Not cached, because the key cannot cover the programs that a plugin calls.
+    return Plan([request.folder, plugin, env], [closure], task, tools, opaque=True, worth_caching=False)
 
-    def run() -> Rendered:
+
+@dataclass(frozen=True, slots=True)
+class _Call(Task):
+    request: Request
+    plugin: Plugin
+    env: dict[str, str]
+    closure: Closure
+
+    def run(self) -> Rendered:
+        request, plugin, closure = self.request, self.plugin, self.closure
         with sandbox(closure) as root:
             _set_modes(root, plugin)
             if plugin.init.argv:
@@ -49,7 +62,8 @@ def plan(request: Request) -> Plan:
         objects = [document.value for document in parse_output(f"the plugin {plugin.name!r}", text, closure.workspace)]
         return Rendered(objects, [request.origin(request.folder or ".")] * len(objects))
 
-    def commands() -> Commands:
+    def commands(self) -> Commands:
+        request, plugin, env = self.request, self.plugin, self.env
         script = Script(request.context.view)
         folder = script.path(request.source, request.snapshot, request.folder)
         for argv, redirect in (plugin.init.argv, " >&2"), (plugin.generate.argv, ""):
@@ -57,9 +71,6 @@ def plan(request: Request) -> Plan:
                 script.add("env", *(f"{name}={value}" for name, value in env.items()), *argv, folder=folder)
                 script.lines[-1] += redirect
         return Commands((), tuple(script.lines))
-
-    # Not cached, because the key cannot cover the programs that a plugin calls.
-    return Plan([request.folder, plugin, env], [closure], run, commands, tools, opaque=True, worth_caching=False)
 
 
 def discover(request: Request) -> Plugin | None:

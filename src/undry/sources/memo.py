@@ -32,5 +32,8 @@ class Memo(Generic[V]):
             self._locks.pop(key, None)
             return self._values[key]
 
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._values
+
     def values(self) -> list[V]:
         return list(self._values.values())

@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class AppTiming(NamedTuple):
@@ -19,6 +19,8 @@ class Timings:
         self.started = time.monotonic()
         self.stages: dict[str, float] = defaultdict(float)
         self.apps: list[AppTiming] = []
+        # For each source that was rendered, how: in a batch, with other shortcuts, or by the plain command.
+        self.ways: list[Literal["batched", "fast", "plain"]] = []
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:

@@ -36,7 +36,7 @@ def command(
       undry verify env/prod
       undry verify main --repo https://github.com/acme/prod-manifests
     """
-    with hydration.open_for_branches(replace(options, cache=False), output, "apps") as services:
+    with hydration.open_for_branches(replace(options, cache=False, shortcuts=False), output, "apps") as services:
         found = verify(services, VerifyRequest(branch, paths, repo, dry_branch, remote))
     verdicts = found.verdicts
     counts: Counter[str] = Counter(verdict.status for verdict in verdicts)

@@ -91,9 +91,10 @@ class Graph:
                 )
             # Threads only slow down work that stays in Python, which is all of it for most apps.
             slow = [node for node in level if not self._settle_at_once(node)]
-            for node, produced in in_parallel(self._look_into, slow, workers(services)):
-                namespace = node.app.application.spec.destination.namespace if node.app else ""
-                node.edges = [self.add(resource, namespace, generated) for resource, generated in produced]
+            with self._engine.expecting(node.app for node in slow if node.app):
+                for node, produced in in_parallel(self._look_into, slow, workers(services)):
+                    namespace = node.app.application.spec.destination.namespace if node.app else ""
+                    node.edges = [self.add(resource, namespace, generated) for resource, generated in produced]
 
     def _settle_at_once(self, node: Node) -> bool:
         document = node.resource.value

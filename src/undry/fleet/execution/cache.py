@@ -9,7 +9,7 @@ from undry.sources.files import write_atomically
 from undry.sources.workspace import Workspace
 
 # The format's version is in the folder's name, so another version's entries are simply not found.
-RENDERS = "renders/v1"
+RENDERS = "renders/v2"
 _DIGEST_BYTES = 32
 
 
@@ -33,6 +33,10 @@ class RenderCache:
         with contextlib.suppress(OSError):
             os.utime(path)
         return stored[_DIGEST_BYTES:]
+
+    def has(self, key: str) -> bool:
+        """It may be damaged."""
+        return os.access(self._folder / key, os.R_OK)
 
     def put(self, key: str, content: bytes) -> None:
         # A full or read-only disk costs only speed.

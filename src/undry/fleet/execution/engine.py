@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
@@ -83,8 +84,8 @@ class Engine:
         return [locate(it, app.origin, app.context) for it in mistakes] + [it.located(app.origin) for it in others]
 
     def may_vary(self, app: App) -> bool:
-        """Whether two renders could differ, judging by what its inputs mention."""
-        return any(source.may_vary for source in self.plan(app).sources) or bool(app.generated and app.generated.impure)
+        """Whether two renders could differ, since a varying function runs. If no render has shown that, one is made."""
+        return bool(app.generated and app.generated.impure) or any(map(self._renderer.may_vary, self.plan(app).sources))
 
     def mentions_children(self, app: App) -> bool:
         """Whether its inputs suggest that its output holds something that discovery needs."""
@@ -103,9 +104,12 @@ class Engine:
             self._keys[app.compiled] = self._input_key(app)
         return self._keys[app.compiled]
 
-    def render(self, app: App, reason: str = "asked for", *, fresh: bool = False) -> Output:
-        """`reason` shows in `--timings`. `fresh` trusts no cache and no earlier render."""
-        output = self.render_as_written(app, reason, fresh=fresh)
+    def render(self, app: App, reason: str = "asked for", *, fresh: bool = False, later: bool = False) -> Output:
+        """`reason` shows in `--timings`.
+
+        `fresh` takes the plain way, and trusts no cache and no earlier render. With `later` it also moves the clock.
+        """
+        output = self.render_as_written(app, reason, fresh=fresh, later=later)
         is_overlooked = self.services.options.recurse and not app.walked and not self.may_have_children(app)
         if is_overlooked and any(is_definition(obj) or is_catalogued(obj) for obj in output.objects):
             message = "it makes Applications or settings that none of its inputs mention, so discovery passed them over"
@@ -113,16 +117,28 @@ class Engine:
         return _with_compiled_children(app, output)
 
     def render_many(
-        self, apps: Iterable[App], reason: str | Mapping[App, str] = "asked for", *, fresh: bool = False
+        self,
+        apps: Iterable[App],
+        reason: str | Mapping[App, str] = "asked for",
+        *,
+        fresh: bool = False,
+        later: bool = False,
     ) -> Iterator[tuple[App, Output]]:
         """In parallel, in order, and holding few outputs at a time."""
 
         def render(app: App) -> Output:
-            return self.render(app, reason if isinstance(reason, str) else reason[app], fresh=fresh)
+            return self.render(app, reason if isinstance(reason, str) else reason[app], fresh=fresh, later=later)
 
-        return in_parallel(render, apps, self.services.jobs)
+        apps = list(apps)
+        with self.expecting(() if fresh else apps):
+            yield from in_parallel(render, apps, self.services.jobs)
 
-    def render_as_written(self, app: App, reason: str, *, fresh: bool = False) -> Output:
+    def expecting(self, apps: Iterable[App]) -> AbstractContextManager[None]:
+        """Say which apps are about to be rendered, in order, so that those that are planned can share processes."""
+        plans = (self._plans.get(app.compiled) for app in apps if not app.compiled.sensitive)
+        return self._renderer.expecting(source for plan in plans if plan for source in plan.sources)
+
+    def render_as_written(self, app: App, reason: str, *, fresh: bool = False, later: bool = False) -> Output:
         """With child resources not yet compiled."""
         problem, warnings = self.problem(app), self.warnings(app)
         if problem:
@@ -132,7 +148,10 @@ class Engine:
         keep, sensitive = app.walked or self.may_have_children(app), app.compiled.sensitive
         try:
             for source in sources:
-                rendered, reused = self._renderer.render(source, fresh=fresh, keep=keep, sensitive=sensitive)
+                if fresh:
+                    rendered, reused = self._renderer.render_fresh(source, later=later), False
+                else:
+                    rendered, reused = self._renderer.render(source, keep=keep, sensitive=sensitive)
                 texts = app.compiled.substitutions.get(source.request.place)
                 output.objects += substituted(rendered.objects, texts) if texts else rendered.objects
                 output.origins += rendered.origins

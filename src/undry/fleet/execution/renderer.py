@@ -1,16 +1,20 @@
 """Running a plan, or finding that it has been run."""
 
+import contextlib
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 import msgspec
 
+from undry.fleet.execution.batches import Batches
 from undry.fleet.execution.cache import RenderCache
 from undry.fleet.execution.schedule import tools_at_once
+from undry.fleet.lines import BAD_INPUT
 from undry.model.secrets.inline import may_hold_secrets
 from undry.render.application import SourcePlan
-from undry.render.plan import Rendered
+from undry.render.plan import Apart, Pending, Rendered, Way
+from undry.render.sandbox import mentions
 from undry.sources.memo import Memo
 from undry.sources.workspace import Workspace
 
@@ -20,17 +24,22 @@ _DECODER = msgspec.json.Decoder(Rendered)
 
 class Renderer:
     def __init__(self, workspace: Workspace, turn: Turn | None = None) -> None:
-        self._options, self._turn = workspace.options, turn or nullcontext
+        self._options, self._timings, self._turn = workspace.options, workspace.timings, turn or nullcontext
         self._caches: Memo[RenderCache] = Memo()
         # What discovery rendered, encoded to keep it small. It is needed again, and must be the same then.
         self._kept: Memo[bytes] = Memo()
+        # By input key, for the sources that name a varying function: whether none ran.
+        self._repeatable: dict[str, bool] = {}
         # Several pools of threads may ask at once.
         self._running = threading.Semaphore(tools_at_once(workspace))
+        self._batches = Batches(workspace.jobs, self._is_needed, self._run_batch)
 
-    def render(self, source: SourcePlan, *, fresh: bool, keep: bool, sensitive: bool) -> tuple[Rendered, bool]:
-        """The result, and whether it was reused. `fresh` trusts no earlier result."""
-        if fresh:
-            return self._run(source), False
+    def expecting(self, sources: Iterable[SourcePlan]) -> AbstractContextManager[None]:
+        """Within it, these may share processes. They must hold no secret."""
+        return self._batches.expecting(sources if self._options.shortcuts else ())
+
+    def render(self, source: SourcePlan, *, keep: bool, sensitive: bool) -> tuple[Rendered, bool]:
+        """The result, and whether it was reused."""
         if not keep:
             return self._through_cache(source, sensitive)
         reused = True
@@ -40,24 +49,79 @@ class Renderer:
             rendered, reused = self._through_cache(source, sensitive)
             return msgspec.json.encode(rendered)
 
-        # With --no-skip, a second revision must not profit from an equal key.
-        scope = None if self._options.skip else source.request.context.view
-        return _DECODER.decode(self._kept.get((scope, source.key), first_time)), reused
+        return _DECODER.decode(self._kept.get(self._kept_key(source), first_time)), reused
 
-    def _through_cache(self, source: SourcePlan, sensitive: bool) -> tuple[Rendered, bool]:
-        options = self._options
-        if not options.cache or sensitive or source.may_vary or not source.plan.worth_caching:
-            return self._run(source), False
+    def render_fresh(self, source: SourcePlan, *, later: bool) -> Rendered:
+        """The plain way, trusting no earlier result. With `later`, templates that read the clock get another time."""
+        reads_clock = later and source.names_varying and source.mentions & mentions.CLOCK
+        return (self._attempt(source, Way.LATER) if reads_clock else None) or self._run_plain(source)
+
+    def may_vary(self, source: SourcePlan) -> bool:
+        """Unless it is proved repeatable, by this run, by the cache, or by a render that is made now."""
+        if source.plan.opaque or not source.names_varying:
+            return source.plan.opaque
+        if source.key not in self._repeatable:
+            cache, is_proved = self._cache(source), False
+            with contextlib.suppress(*BAD_INPUT):
+                is_proved = bool((cache and cache.get(source.key)) or self._attempt(source, Way.GUARDED))
+            self._repeatable[source.key] = is_proved
+        return not self._repeatable[source.key]
+
+    def _kept_key(self, source: SourcePlan) -> tuple[object, str]:
+        # With --no-skip, a second revision must not profit from an equal key.
+        return None if self._options.skip else source.request.context.view, source.key
+
+    def _cache(self, source: SourcePlan) -> RenderCache | None:
+        if not self._options.cache or source.plan.opaque or not source.plan.worth_caching:
+            return None
         # In the controller, apps whose credentials differ have caches of their own.
         owner = source.request.context.services
-        cache = self._caches.get(owner, lambda: RenderCache(owner))
-        if (stored := cache.get(source.key)) is not None:
+        return self._caches.get(owner, lambda: RenderCache(owner))
+
+    def _is_needed(self, source: SourcePlan) -> bool:
+        cache = self._cache(source)
+        return self._kept_key(source) not in self._kept and not (cache and cache.has(source.key))
+
+    def _through_cache(self, source: SourcePlan, sensitive: bool) -> tuple[Rendered, bool]:
+        cache = None if sensitive else self._cache(source)
+        if cache and (stored := cache.get(source.key)) is not None:
+            self._repeatable[source.key] = True
             return _DECODER.decode(stored), True
         rendered = self._run(source)
-        if options.cache_secrets or not may_hold_secrets(rendered.objects, owner.secrets.annotations):
+        annotations = source.request.context.services.secrets.annotations
+        is_repeatable = not source.names_varying or self._repeatable.get(source.key)
+        if (
+            cache
+            and is_repeatable
+            and (self._options.cache_secrets or not may_hold_secrets(rendered.objects, annotations))
+        ):
             cache.put(source.key, msgspec.json.encode(rendered))
         return rendered, False
 
     def _run(self, source: SourcePlan) -> Rendered:
+        if not self._options.shortcuts or source.plan.opaque:
+            return self._run_plain(source)
+        if pending := self._batches.take(source):
+            self._repeatable[source.key] = True
+            self._timings.ways.append("batched")
+            return source.checked(pending())
+        rendered = None
+        if source.names_varying and self._repeatable.get(source.key) is None:
+            rendered = self._attempt(source, Way.GUARDED)
+            self._repeatable[source.key] = rendered is not None
+        if rendered := rendered or self._attempt(source, Way.FAST):
+            self._timings.ways.append("fast")
+        return rendered or self._run_plain(source)
+
+    def _run_plain(self, source: SourcePlan) -> Rendered:
+        self._timings.ways.append("plain")
         with self._running, self._turn():
             return source.run()
+
+    def _attempt(self, source: SourcePlan, way: Way) -> Rendered | None:
+        with self._running, self._turn():
+            return source.attempt(way)
+
+    def _run_batch(self, sources: Sequence[SourcePlan]) -> Sequence[Pending | Apart] | None:
+        with self._running, self._turn():
+            return sources[0].plan.task.run_batch([source.plan.task for source in sources])

@@ -1,9 +1,9 @@
 """Dates. Whatever reads the clock marks the budget as impure."""
 
 from contextlib import suppress
-from time import time_ns
 from typing import Any
 
+from undry.golang.clock import now_ns
 from undry.golang.sprig.arithmetic import atoi
 from undry.golang.sprig.calendar import UNIVERSAL, load_zone
 from undry.golang.sprig.durations import DAY, HOUR, MINUTE, SECOND, Duration, parse_duration, rounded, saturated
@@ -19,7 +19,7 @@ _ROUND_UNITS = (("y", 365 * DAY), ("mo", 30 * DAY), ("d", DAY), ("h", HOUR), ("m
 
 def _now(budget: Budget) -> Time:
     budget.impure = True
-    return Time(time_ns())
+    return Time(now_ns())
 
 
 def _as_time(budget: Budget, value: Any) -> Time:

@@ -12,7 +12,7 @@ from undry.model.resources.source import Directory
 from undry.render.directory.json_manifest import parse_json_manifest
 from undry.render.directory.jsonnet import JsonnetFiles
 from undry.render.manifests import ManifestError, iter_manifests
-from undry.render.plan import Commands, Plan, Rendered, Request
+from undry.render.plan import Commands, Plan, Rendered, Request, Task
 from undry.render.scripts import Script
 from undry.sources.tree import Entry, join
 
@@ -37,8 +37,7 @@ def plan(request: Request) -> Plan:
     return Plan(
         invocation,
         [closure],
-        folder.run,
-        folder.commands,
+        folder,
         jsonnet.tools,
         worth_caching=bool(programs),
         manifests=real_paths,
@@ -68,7 +67,7 @@ def _matches(request: Request, pattern: str, path: str) -> bool:
 
 
 @dataclass(slots=True)
-class _Folder:
+class _Folder(Task):
     request: Request
     files: dict[str, Entry]
     jsonnet: JsonnetFiles

@@ -3,27 +3,34 @@
 import hashlib
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Self
 
 from undry.golang.yaml.writer import dump_kubernetes
 from undry.model.resources.source import Helm
 from undry.render import capabilities
+from undry.render.helm.batch import releases
 from undry.render.helm.chart import Chart, find_chart
 from undry.render.helm.values import ValueFile, locate, require_file, value_files
 from undry.render.manifests import parse_output
-from undry.render.plan import Commands, Plan, Rendered, Request
+from undry.render.plan import Apart, Commands, Pending, Plan, Rendered, Request, Task, Way
 from undry.render.sandbox import mentions
 from undry.render.sandbox.closure import Closure
 from undry.render.sandbox.files import Files
-from undry.render.sandbox.run import run_tool
+from undry.render.sandbox.run import ToolError, run_tool
 from undry.render.scripts import Script, as_logged, here_document
 from undry.sources.tools.finder import Tool
 from undry.sources.tree import Tree, join
 from undry.sources.web.urls import public_url
 
 _INLINE_PLACEHOLDER = "<temp file with values from source.helm.values/valuesObject>"
+# Helm embeds kubectl, which parses its English translation at every start. The Korean one is tiny, and unused.
+_SMALL_TRANSLATION = {"LC_MESSAGES": "ko_KR.UTF-8"}
+# What can differ between the releases of a batch, besides their files.
+_OWN_FLAGS = ("--name-template", "--namespace", "--set", "--set-string")
 _UNESCAPED_COMMA = re.compile(r"(?<!\\),")
 
 
@@ -56,11 +63,11 @@ def plan(request: Request) -> Plan:
         template.offline_switches.append("--skip-schema-validation")
         request.warn(f"the values are not validated, because a schema needs {schema}", "run online, with that allowed")
     invocation = [request.folder, template.arguments(lambda file: "", "-"), template.inline, template.offline_switches]
-    return Plan(invocation, inputs, template.run, template.commands, {"helm": template.tool.version}, templated=True)
+    return Plan(invocation, inputs, template, {"helm": template.tool.version}, templated=True)
 
 
 @dataclass(slots=True)
-class _Template:
+class _Template(Task):
     request: Request
     tool: Tool
     chart: Chart
@@ -81,18 +88,89 @@ class _Template:
         return args + self.closing
 
     def run(self) -> Rendered:
-        services = self.request.context.services
-        args = [
-            "template",
-            ".",
-            *self.arguments(lambda file: str(_on_disk(self.request.files, file)), "-"),
-            *self.offline_switches,
-        ]
-        hint = "correct the chart or its values; -v shows the exact command"
-        folder = self.chart.prepared(
-            self.tool, validates="--skip-schema-validation" not in self.closing + self.offline_switches
+        return self._parsed(self._helm(self._folder, self._arguments_on_disk, self.inline.encode()))
+
+    def attempt(self, way: Way) -> Rendered | None:
+        chart = folder = self._folder
+        if way is not Way.FAST:
+            from undry.render.helm.probes import rewritten
+
+            files, is_named_by_template = self.request.files, "{{" in self._flag("--name-template")
+            copy = files.once(("rewritten chart", chart, way), lambda: rewritten(chart, way, files.workspace))
+            if not copy or is_named_by_template:
+                return None
+            folder = copy
+        try:
+            text = self._helm(folder, self._arguments_on_disk, self.inline.encode(), is_fast=way is not Way.LATER)
+        except ToolError:
+            if folder == chart:
+                raise
+            return None
+        return self._parsed(text)
+
+    @property
+    def batch_key(self) -> Hashable | None:
+        name, namespace = self._flag("--name-template"), self._flag("--namespace")
+        if not releases.can_batch(self.tool.numbers, name, namespace) or self._parameters(lambda file: b"") is None:
+            return None
+        shared = tuple(pair for pair in self._flags if pair[0] not in _OWN_FLAGS)
+        return self.chart, self.tool, shared, bool(namespace), (*self.closing, *self.offline_switches)
+
+    def run_batch(self, tasks: Sequence[Self]) -> Sequence[Pending | Apart] | None:
+        from undry.render.helm.batch.run import run_batch
+
+        if any(task._folder != self._folder for task in tasks):
+            return None
+        helm, first = partial(self._helm, is_fast=True), (self._arguments_on_disk, self.inline.encode())
+        printed = run_batch(
+            self.request.files, self._folder, self.tool.numbers, helm, first, [task._release() for task in tasks]
         )
-        text = run_tool(services, self.tool, args, folder, stdin=self.inline.encode(), hint=hint)
+        if printed is None:
+            return None
+        return [
+            it if isinstance(it, Apart) else partial(task._parsed_later, it)
+            for task, it in zip(tasks, printed, strict=True)
+        ]
+
+    @property
+    def _folder(self) -> Path:
+        validates = "--skip-schema-validation" not in self.closing + self.offline_switches
+        return self.chart.prepared(self.tool, validates=validates)
+
+    @property
+    def _arguments_on_disk(self) -> list[str]:
+        return [*self.arguments(lambda file: str(_on_disk(self.request.files, file)), "-"), *self.offline_switches]
+
+    @property
+    def _flags(self) -> list[tuple[str, str]]:
+        return list(zip(self.opening[::2], self.opening[1::2], strict=True))
+
+    def _flag(self, name: str) -> str:
+        return dict(self._flags).get(name, "")
+
+    def _parameters(self, read: Callable[[ValueFile], bytes]) -> str | None:
+        typed, strings = ([value for flag, value in self._flags if flag == it] for it in ("--set", "--set-string"))
+        return releases.parameters(typed, strings, [(name, read(file)) for name, file in self.file_parameters.items()])
+
+    def _release(self) -> releases.Release:
+        def read(file: ValueFile) -> bytes:
+            assert file.entry
+            return file.entry.read()
+
+        files, parameters = [*map(read, self.files), self.inline.encode()], self._parameters(read)
+        assert parameters
+        return releases.Release(self._flag("--name-template"), self._flag("--namespace"), files, parameters)
+
+    def _helm(self, folder: Path, arguments: Sequence[str], stdin: bytes, *, is_fast: bool = False) -> bytes:
+        services, env = self.request.context.services, _SMALL_TRANSLATION if is_fast else None
+        hint = "correct the chart or its values; -v shows the exact command"
+        return run_tool(services, self.tool, ["template", ".", *arguments], folder, stdin=stdin, env=env, hint=hint)
+
+    def _parsed_later(self, text: Callable[[], bytes]) -> Rendered:
+        return self._parsed(text())
+
+    def _parsed(self, text: bytes) -> Rendered:
+        services = self.request.context.services
         documents, lines = parse_output("helm", text, services), text.split(b"\n")
         origins = [self.request.origin(self._template_before(lines, document.line)) for document in documents]
         return Rendered([document.value for document in documents], origins)

@@ -2,6 +2,8 @@
 
 import re
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,10 +21,11 @@ from undry.render.kustomize.edits import Edit
 from undry.render.kustomize.inputs import KustomizeInputs
 from undry.render.kustomize.kustomization import Kustomization, is_remote, kustomization_names
 from undry.render.kustomize.remotes import with_local_paths, with_remote_origins
+from undry.render.kustomize.small_schema import small_schemas
 from undry.render.manifests import parse_output
-from undry.render.plan import Commands, Plan, Rendered, Request
+from undry.render.plan import Commands, Plan, Rendered, Request, Task, Way
 from undry.render.sandbox import mentions
-from undry.render.sandbox.run import run_tool, sandbox
+from undry.render.sandbox.run import ToolError, run_tool, sandbox
 from undry.render.scripts import Script, as_logged, here_document
 from undry.sources.tools.finder import Tool
 from undry.sources.tree import clean, join
@@ -49,8 +52,7 @@ def plan(request: Request) -> Plan:
     return Plan(
         [request.folder, build.edits, flags, request.env if reads_env else None],
         [inputs.closure],
-        build.run,
-        build.commands,
+        build,
         {"kustomize": tool.version} | ({"helm": helm.version} if helm else {}),
         templated=inputs.uses_helm,
         opaque=opaque,
@@ -58,8 +60,8 @@ def plan(request: Request) -> Plan:
     )
 
 
-@dataclass(slots=True)
-class _Build:
+@dataclass(frozen=True, slots=True)
+class _Build(Task):
     request: Request
     tool: Tool
     helm: Tool | None
@@ -68,6 +70,48 @@ class _Build:
     flags: list[str]
 
     def run(self) -> Rendered:
+        with self._edited_copy() as root:
+            return self._build(root)
+
+    def attempt(self, way: Way) -> Rendered | None:
+        inputs = self.inputs
+        kinds = None if way is Way.LATER else self._kinds
+        rewrites = way is not Way.FAST
+        if inputs.opaque_plugins or not (rewrites or kinds):
+            return None
+        with self._edited_copy() as root:
+            if rewrites and not self._rewrite_charts(root, way):
+                return None
+            schemas, top = small_schemas(self.request.files, self.tool), root / self.request.folder / self._file_name
+            kinds = kinds if kinds and schemas.add_to(top, kinds) else None
+            if not (rewrites or kinds):
+                return None
+            try:
+                rendered = self._build(root)
+            except ToolError:
+                return None
+        return rendered if not kinds or schemas.covers(rendered.objects, kinds) else None
+
+    @property
+    def _kinds(self) -> frozenset[str] | None:
+        """Those of a small schema, if it can have one."""
+        if not self.inputs.has_patches or self.inputs.needs_own_schema:
+            return None
+        schemas = small_schemas(self.request.files, self.tool)
+        return schemas.kinds_in(self.inputs.closure, self.edits, has_charts=self.inputs.uses_helm)
+
+    def _rewrite_charts(self, root: Path, way: Way) -> bool:
+        from undry.render.helm.probes import rewrite_in_place
+
+        closure, charts = self.inputs.closure, self.inputs.charts
+        # The build itself could read a file that we would rewrite.
+        named = (path for path, entry in closure.entries.items() if entry.is_file)
+        if charts is None or any("templates/" in path or path.endswith(".tgz") for path in named):
+            return False
+        return all(rewrite_in_place(root / chart, way, closure.workspace) for chart in sorted(charts))
+
+    @contextmanager
+    def _edited_copy(self) -> Iterator[Path]:
         request, services = self.request, self.request.context.services
         with sandbox(self.inputs.closure) as root:
             folder = root / request.folder
@@ -81,9 +125,13 @@ class _Build:
                 else:
                     args = [copies.get(word, word) for word in edit] if edit[1:3] == ["add", "component"] else edit
                     run_tool(services, self.tool, args, folder, hint="correct the Application's kustomize options")
-            args = ["build", str(folder), *self.flags, *(["--helm-command", str(self.helm.path)] if self.helm else [])]
-            plugins = bool(self.inputs.opaque_plugins)
-            text = run_tool(services, self.tool, args, root, env=request.env, hint=self._hint, runs_plugins=plugins)
+            yield root
+
+    def _build(self, root: Path) -> Rendered:
+        request, services = self.request, self.request.context.services
+        helm = ["--helm-command", str(self.helm.path)] if self.helm else []
+        args, plugins = ["build", str(root / request.folder), *self.flags, *helm], bool(self.inputs.opaque_plugins)
+        text = run_tool(services, self.tool, args, root, env=request.env, hint=self._hint, runs_plugins=plugins)
         objects = [document.value for document in parse_output("kustomize", text, services)]
         if self.inputs.urls:
             objects = [with_remote_origins(obj, self.inputs.urls) for obj in objects]

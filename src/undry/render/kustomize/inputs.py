@@ -39,6 +39,11 @@ class KustomizeInputs:
         # The resource files and kustomizations on the way.
         self.manifests: list[str] = []
         self.uses_helm = False
+        # The folders of its charts. None if a copy with rewritten templates would not show all that can vary.
+        self.charts: set[str] | None = set()
+        self.has_patches = False
+        # Whether it has a schema of its own, or takes a kustomization for data, so that ours cannot be added.
+        self.needs_own_schema = False
         # Plugins that are programs, or whose configuration cannot be known without building it.
         self.opaque_plugins: list[str] = []
         self._visited: set[tuple[str, str | None]] = set()
@@ -71,6 +76,8 @@ class KustomizeInputs:
 
     def add_kustomization(self, found: Kustomization, folder: str, file: str, plugin_root: str | None = None) -> None:
         self._require_plain_keys(found, file)
+        self.has_patches |= bool(found.fields.keys() & {"patches", "patchesstrategicmerge", "transformers"})
+        self.needs_own_schema |= "openapi" in found.fields
         for written in found.resources:
             if is_remote(written):
                 self._add_remote(written, folder, file, plugin_root, may_be_folder=True)
@@ -148,6 +155,8 @@ class KustomizeInputs:
         if text_at(chart, "releasename").startswith("-") or "getHostByName" in text_at(chart, "nametemplate"):
             message = f"the release name of the chart {name!r} would make Helm do more than render"
             raise InputError(message, at=self._origin(file), hint="use a plain name")
+        # A name template is no file.
+        self.charts = None if self.charts is None or "{{" in text_at(chart, "nametemplate") else self.charts | {path}
         options = " ".join(self.request.context.catalog.settings.kustomize_build_options)
         if entry and entry.is_folder:
             self.closure.add(path)
@@ -167,6 +176,7 @@ class KustomizeInputs:
         path, entry = self._find(written, folder, file)
         if entry and entry.is_file:
             self.closure.add(path)
+            self.needs_own_schema |= path.rpartition("/")[2] in KUSTOMIZATION_FILES
 
     def _find(self, written: str, folder: str, file: str) -> tuple[str, Entry | None]:
         try:
@@ -213,6 +223,10 @@ class KustomizeInputs:
                 inner.closure.add("")
             self.closure.grafts[place] = inner.closure
             self.uses_helm |= inner.uses_helm
+            self.has_patches |= inner.has_patches
+            self.needs_own_schema |= inner.needs_own_schema
+            inside = {join(place, chart) for chart in inner.charts or ()}
+            self.charts = None if self.charts is None or inner.charts is None else self.charts | inside
             self.opaque_plugins += inner.opaque_plugins
             self.urls |= inner.urls
         if plugin_root is not None:

@@ -7,6 +7,7 @@ from operator import or_
 
 from undry.golang.text import as_utf8
 from undry.model.limits import LimitError, Limits
+from undry.render.sandbox.actions import ACTION, DATES, VARYING_CALL, call_of
 from undry.render.sandbox.argocd_words import may_be_cluster_secret, may_concern_argocd
 from undry.sources.git.lfs import is_pointer
 from undry.sources.tree import LINK, Entry, Tree, read_all
@@ -14,7 +15,7 @@ from undry.sources.web.archives import DAMAGED, members
 
 # Argo CD's kinds, settings and Secrets, or our own kinds.
 DISCOVERY = 1
-# Template functions that use the clock, randomness or the order of a Go map.
+# A call of a template function that may use the clock, randomness or the order of a Go map.
 VARIATION = 2
 CAPABILITIES = 4
 BUILD_ENVIRONMENT = 8
@@ -22,16 +23,14 @@ CRDS = 16
 # Helm's function of that name.
 LOOKUP = 32
 SECRETS = 64
-EVERYTHING = SECRETS | DISCOVERY | VARIATION | CAPABILITIES | BUILD_ENVIRONMENT | CRDS | LOOKUP
+# A function that may read the clock, also in text that only `tpl` will take for a template.
+CLOCK = 512
+EVERYTHING = CLOCK | SECRETS | DISCOVERY | VARIATION | CAPABILITIES | BUILD_ENVIRONMENT | CRDS | LOOKUP
 # These two are looked for in single files, and are no part of EVERYTHING.
 CLUSTER_SECRET = 128
 LFS_POINTER = 256
 
-_ACTION = re.compile(rb"\{\{(?!-? ?/\*)(?:\"(?:[^\"\\\n]|\\.)*+\"|`[^`]*+`|[^}]|\}(?!\}))*+")
-_VARYING = re.compile(
-    rb"""(?<![\w.$"/-])(?:now|ago|date\w*|mustDate\w+|htmlDate\w*|durationRound|rand[A-Z]\w*|uuidv4|shuffle|gen[A-Z]\w+"""
-    rb"""|bcrypt|htpasswd|encryptAES|keys|values|getHostByName)(?![\w.:/-])"""
-)
+_CLOCK = call_of((*DATES, "now"))
 _LOOKUP = re.compile(rb"""(?<![\w.$"/-])lookup\s+["$.(]""")
 _SECRETS = re.compile(rb"kind\W{1,6}Secret|secretGenerator")
 _GZIP = b"\x1f\x8b"
@@ -45,9 +44,12 @@ def mentions_in(text: bytes) -> int:
         found |= CLUSTER_SECRET
     if is_pointer(text):
         found |= LFS_POINTER
-    if b"{{" in text and _VARYING.search(b" ".join(_ACTION.findall(text))):
+    actions = b" ".join(ACTION.findall(text)) if b"{{" in text else b""
+    if VARYING_CALL.search(actions):
         found |= VARIATION
-    if b"lookup" in text and _LOOKUP.search(b" ".join(_ACTION.findall(text))):
+    if actions and (b"now" in text or _CLOCK.search(actions)):
+        found |= CLOCK
+    if b"lookup" in text and _LOOKUP.search(actions):
         found |= LOOKUP
     if b"CustomResourceDefinition" in text:
         found |= CRDS
