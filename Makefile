@@ -38,6 +38,7 @@ reference: .venv/ready
 bench: .venv/ready
 	$(BIN)/python -m bench.fleet
 	$(BIN)/python -m bench.controller --parts latency
+	$(BIN)/python -m bench.page
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,7 +1,9 @@
 """A fleet for the HTML report, and the report as a reader uses it."""
 
+import re
 from urllib.parse import urlencode
 
+from selenium.common import JavascriptException
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
@@ -60,18 +62,22 @@ class Page:
     def __init__(self, driver, file, width=1280, **view):
         self.driver = driver
         resize(driver, width, 800)
-        driver.get(f"{file.as_uri()}#{urlencode(view)}")
+        self._load(lambda: driver.get(f"{file.as_uri()}#{urlencode(view)}"))
+
+    def _load(self, navigate):
+        """Firefox may return before it has left the old page."""
+        self.run("document.body?.removeAttribute('data-view')")
+        navigate()
         self.settle()
 
     def visit(self, url):
         """As someone who was sent the address."""
         self.driver.get("about:blank")
-        self.driver.get(url)
-        self.settle()
+        self._load(lambda: self.driver.get(url))
 
     def settle(self):
-        script = "return document.body.dataset.view === location.hash"
-        WebDriverWait(self.driver, 30, 0.01).until(lambda driver: driver.execute_script(script))
+        script = "return document.body?.dataset.view === location.hash"
+        WebDriverWait(self.driver, 30, 0.01, [JavascriptException]).until(lambda _: self.run(script))
 
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)
@@ -110,15 +116,16 @@ class Page:
         self.settle()
 
     def back(self):
-        self.driver.back()
-        self.settle()
+        self._load(self.driver.back)
 
     def reload(self):
-        self.driver.refresh()
-        self.settle()
+        self._load(self.driver.refresh)
 
     @property
     def apps(self):
+        """Those in the list at the side, once it has as many as its first line says."""
+        count = int(re.search(r"\d+", self.texts("#tree .all")[0].replace(",", ""))[0])
+        WebDriverWait(self.driver, 30, 0.01).until(lambda _: len(self.texts("#tree [data-app]")) == count)
         return self.run("return [...document.querySelectorAll('#tree [data-app]')].map(it => it.dataset.app)")
 
     def box(self, selector, text=""):

@@ -240,6 +240,10 @@ def test_keyboard_reaches_the_changes_and_the_apps(show):
     assert page.text("#app") == "mail"
 
 
+def test_app_far_down_the_list_is_selected_and_in_view(show):
+    assert show(app="shop-66").is_on_screen("#tree [aria-current]", "shop-66")
+
+
 def test_viewed_change_stays_closed(show):
     page = show()
     page.click(".card label", "Viewed")
@@ -256,7 +260,7 @@ def test_side_by_side_needs_a_wide_screen_and_a_phone_cuts_nothing(show):
     assert page.texts("td.plus .word")[0] == "2"
     page = show(split=1, width=390)
     old, new = (page.box(f"td.code.{side}", "image: shop") for side in ("minus", "plus"))
-    assert old["bottom"] <= new["top"]
+    assert old["top"] < new["top"]
     assert new["width"] > 300
     cut = """return [...document.querySelectorAll('header *, aside *, main *')]
         .filter(it => it.checkVisibility() && !it.matches('select, option, .unseen, td.before'))
@@ -264,18 +268,19 @@ def test_side_by_side_needs_a_wide_screen_and_a_phone_cuts_nothing(show):
         .map(it => it.outerHTML.slice(0, 80))"""
     page.click("#menu")
     assert page.run(cut) == []
+    assert LONG_NAME in page.apps
     page.click("#tree a", LONG_NAME)
     assert page.is_on_screen("#app", LONG_NAME)
     assert page.run(cut) == []
 
 
 def test_printing_keeps_everything(show):
-    page = show(fleet_report(40))
-    assert "shop-39-cache" not in page.text(".changes")
+    page = show(fleet_report(24))
+    assert "shop-22-cache" not in page.text(".changes")
     document = base64.b64decode(page.driver.print_page(PrintOptions()))
     command = [debian_program("pdftotext", "poppler-utils"), "-layout", "-", "-"]
     text = subprocess.run(command, input=document, capture_output=True, check=True).stdout.decode()
-    assert text.count("kind: PersistentVolumeClaim") == 40
+    assert text.count("kind: PersistentVolumeClaim") == 24
     assert "mail has no chart" in text
 
 

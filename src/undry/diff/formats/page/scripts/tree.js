@@ -5,9 +5,14 @@ import { report } from "./report.js";
 
 const STATUS_MARKS = { added: "+", removed: "−", modified: "~", failed: "!", repaired: "✓" };
 
+const ITEMS_AT_ONCE = 60;
+
 const closedPaths = new Set();
 // From top to bottom, each with its `node`, `level`, `path`, `name`, `isParent`, and its `app` if it is one.
 let treeItems = [];
+// Builds the nodes of the first `count` items. The rest follow bit by bit, so that typing never waits for them.
+let buildUpTo;
+let building = 0;
 
 function flatten(apps, level, path) {
   const step = (app) => app.parents[level - 1] ?? app.own;
@@ -59,6 +64,7 @@ function hideClosed() {
   let closedLevel = Infinity;
   for (const { node, level, path, isParent } of treeItems) {
     if (level <= closedLevel) closedLevel = isParent && closedPaths.has(path) ? level : Infinity;
+    if (!node) break;
     node.hidden = level > closedLevel;
     if (isParent) set(node, { "aria-expanded": !closedPaths.has(path) });
   }
@@ -77,16 +83,26 @@ export function drawTree({ apps, search }) {
       : `${apps.length.toLocaleString("en")} of ${total}`;
   const all = set(link(addressOf({ app: "" }), title), { role: "treeitem", "aria-level": 1, class: "all" });
   const items = flatten(apps, 1, "");
-  byId("tree").replaceChildren();
-  fill(byId("tree"), [all, items.map((item) => drawItem(item, search))]);
-  all.tabIndex = 0;
+  byId("tree").replaceChildren(all);
   treeItems = [{ node: all, level: 1 }, ...items];
   closedPaths.clear();
-  hideClosed();
+  buildUpTo = (count) => {
+    const next = treeItems.slice(byId("tree").children.length, count);
+    fill(
+      byId("tree"),
+      next.map((item) => drawItem(item, search)),
+    );
+    hideClosed();
+    clearTimeout(building);
+    const built = byId("tree").children.length;
+    if (built < treeItems.length) building = setTimeout(() => buildUpTo(built + 2 * ITEMS_AT_ONCE), 100);
+  };
+  buildUpTo(ITEMS_AT_ONCE);
 }
 
 export function markSelected() {
   const item = treeItems.find(({ app }) => app?.name === view.app) ?? treeItems[0];
+  if (!item.node) buildUpTo(treeItems.indexOf(item) + ITEMS_AT_ONCE);
   byId("tree").querySelector("[aria-current]")?.removeAttribute("aria-current");
   set(item.node, { "aria-current": "page" });
   if (item.node.hidden) {
@@ -106,6 +122,7 @@ export function neighbour(by) {
 }
 
 export function moveInTree(event) {
+  buildUpTo(treeItems.length);
   const items = treeItems.filter(({ node }) => !node.hidden);
   const at = items.findIndex(({ node }) => node === event.target);
   const item = items[at];
