@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from undry.diff.causes.apps import causes_of, destination_of
+from undry.diff.causes.sops import encrypted_changes
 from undry.diff.compare import compare_app
 from undry.diff.configuration import compare_configuration
 from undry.diff.generated import with_kept_values
@@ -14,6 +16,7 @@ from undry.diff.masking.children import FleetMaskers
 from undry.diff.masking.hashes import hashes_of
 from undry.diff.masking.masker import DiffMasker, Side
 from undry.diff.report import AppChange, AppState, Report, ReportedProblem, Risk
+from undry.diff.risks.hydration import moved_hydration
 from undry.diff.risks.removal import prune_verdict
 from undry.fleet.app import App
 from undry.fleet.changes import AppPair, pair_apps
@@ -53,16 +56,18 @@ def compare_fleets(base: Fleet, head: Fleet, progress: Progress = lambda results
         outcomes = sorted(filter(None, (it for _, it in progress(results, len(pairs)))), key=lambda app: app.identity)
         risks, configuration = compare_configuration(base, head)
     lasting = {problem.message for problem in head.errors}
+    changed = [app for app in outcomes if isinstance(app, AppChange)]
     return Report(
         base=_revision(base.view),
         head=_revision(head.view),
-        apps=[app for app in outcomes if isinstance(app, AppChange)],
+        apps=changed,
         hidden_apps=[app for app in outcomes if not isinstance(app, AppChange)],
         errors=[reported(problem, head) for problem in head.errors],
         base_errors=[reported(problem, base) for problem in base.errors if problem.message not in lasting],
         risks=risks,
         configuration=configuration,
         shard=services.options.shard,
+        encrypted=encrypted_changes(base.view.tree, head.view.tree) if changed else [],
     )
 
 
@@ -101,7 +106,7 @@ class _Comparer:
             old = _Rendered(with_kept_values(engine, pair, old.side, None)[0])
         if not (old.error or new.error) and old.side and new.side and pair.new and not new.side.outline:
             if same_data(old.side.objects, new.side.objects):
-                if pair.has_same_application and not pair.changes_tracking:
+                if pair.has_same_application and not (pair.changes_tracking or pair.moves_hydration):
                     return None
             elif engine.may_vary(pair.new) and not pair.new.hydration:
                 [(_, again)] = render_again(engine, [pair.new])
@@ -140,7 +145,10 @@ class _Comparer:
         if pair.changes_tracking:
             sides = _as_hydrated(old.side, pair.old), _as_hydrated(new.side, pair.new)
         fate = self._fate(app) if pair.new is None and not is_unknown else ""
-        found = compare_app(pair.id.name, *sides, masker, self._rules, fate=fate)
+        ignoring = app.context.catalog.settings.ignore_differences
+        found = compare_app(pair.id.name, *sides, masker, self._rules, fate=fate, ignoring=ignoring)
+        if pair.old and pair.new and pair.moves_hydration:
+            found.risks += moved_hydration(pair.old.hydration, pair.new.hydration)
         found.risks += (msgspec.structs.replace(it, message=masker.scrub_output(it.message)) for it in new.risks)
         hidden = dict(sorted(found.hidden.items()))
         state = {**pair.id._asdict(), "before": before, "after": after, "seal": seal, "hidden": hidden}
@@ -159,6 +167,10 @@ class _Comparer:
             images=found.images,
             ancestors=[producer.id.name for producer in fleet.lineage(app)][::-1],
             file=app.origin.file,
+            causes=causes_of(self._engine, pair, found.resources, found.charts, masker.scrub),
+            labels={masker.scrub(key): masker.scrub(text) for key, text in app.application.metadata.labels.items()},
+            project=masker.scrub(app.application.project),
+            destination=destination_of(app, masker.scrub),
         )
 
     def _fate(self, app: App) -> str:

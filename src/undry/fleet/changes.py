@@ -41,6 +41,13 @@ class AppPair(NamedTuple):
         old, new = (app.context.catalog.settings for app in (self.old, self.new))
         return (old.tracking_method, old.instance_label_key) != (new.tracking_method, new.instance_label_key)
 
+    @property
+    def moves_hydration(self) -> bool:
+        """A rule in undry.yaml can do that to an app whose inputs stay the same."""
+        if not (self.old and self.new) or self.old.definition_problem or self.new.definition_problem:
+            return False
+        return self.old.hydration != self.new.hydration
+
     def is_untouched(self, engine: Engine) -> bool:
         """Whether both sides render from the same inputs, so that nothing new can come of rendering them.
 
@@ -49,7 +56,7 @@ class AppPair(NamedTuple):
         old, new = self.old, self.new
         if not (old and new and self.has_same_application) or self.changes_tracking:
             return False
-        if omissions(old) != omissions(new):
+        if omissions(old) != omissions(new) or self.moves_hydration:
             return False
         if (old_key := engine.input_key(old)) and (new_key := engine.input_key(new)):
             return old_key == new_key

@@ -14,7 +14,7 @@ from undry.model.text import plural, some
 # A change of this many lines, or of this many characters, is more than anyone reads in a preview.
 _LINES = 40
 _CHARACTERS = 4000
-_NAMED_FIELDS = 8
+_NAMED_FIELDS = 10
 _LINE_WIDTH = 200
 
 
@@ -23,12 +23,14 @@ def summarise_file(field: FieldChange) -> list[str]:
     path, old, new = field
     if not (isinstance(old, str) and isinstance(new, str) and (_is_large(old) or _is_large(new))):
         return []
-    lines = diff_objects({"": old}, {"": new}, context=0).split("\n")
-    added, removed = ([line for line in lines if line.startswith(sign)] for sign in "+-")
-    if not _is_large("\n".join(added + removed)):
+    diff = diff_objects({"": old}, {"": new})
+    added, removed = ([line for line in diff.split("\n") if line.startswith(sign)] for sign in "+-")
+    # Keys tell the change well enough to replace even many small hunks. A count of lines does not.
+    keys = list(_changed_keys(old, new)) if _is_large(diff) else []
+    if not (keys or _is_large("\n".join(added + removed))):
         return []
     heading = f"! {format_path(path)}: {plural(len(added), 'line')} added, {len(removed):,} removed"
-    return [heading, *_changed_keys(old, new)]
+    return [heading, *keys]
 
 
 def shorten_files(value: Any, path: FieldPath, sign: str, summary: list[str]) -> Any:

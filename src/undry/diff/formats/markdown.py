@@ -162,6 +162,7 @@ def _blocks(outline: Outline, most: int | None) -> list[_Block]:
 
 def _topic(topic: Topic, most: int | None, *, name_apps: bool) -> Iterator[_Block]:
     in_view = _OPEN_MESSAGES if topic.quoted else _OPEN_ENTRIES
+    in_view += len(topic.entries) == in_view + 1
     frame = _Frame(f"### {topic.title}\n\n", "" if topic.quoted else "\n")
     rest = _Frame(f"\n<details><summary>{len(topic.entries) - in_view:,} more</summary>\n\n", "\n</details>\n\n")
     for number, entry in enumerate(topic.entries):

@@ -12,6 +12,7 @@ from undry.model.problems import InputError, Origin, Problem, did_you_mean
 from undry.model.resources.plugin import PLUGIN_KIND, Plugin, parse_plugin
 from undry.model.settings import argocd_chart
 from undry.model.settings.build_options import EXEC_SWITCHES, split_build_options
+from undry.model.settings.ignore_differences import CUSTOMIZATIONS, IGNORE_PREFIX, IgnoreRule, rules_of_settings
 
 TRACKING_METHODS = ("annotation", "label", "annotation+label")
 
@@ -73,6 +74,7 @@ class Settings(msgspec.Struct, frozen=True):
     in_cluster_enabled: bool = True
     # Annotations of Secrets whose values are to be masked like their data.
     sensitive_annotations: tuple[str, ...] = ()
+    ignore_differences: tuple[IgnoreRule, ...] = ()
     # In the order in which Argo CD tries them.
     plugins: tuple[Plugin, ...] = ()
 
@@ -111,7 +113,7 @@ _OPERATOR_FIELDS = {
 }
 _BUILD_OPTIONS = "kustomize.buildOptions"
 _IN_CLUSTER = "cluster.inClusterEnabled"
-_KEYS = {*_TEXT_FIELDS, *_LIST_FIELDS, *_FILTER_FIELDS, *_TYPE_SWITCHES, _BUILD_OPTIONS, _IN_CLUSTER}
+_KEYS = {*_TEXT_FIELDS, *_LIST_FIELDS, *_FILTER_FIELDS, *_TYPE_SWITCHES, _BUILD_OPTIONS, _IN_CLUSTER, CUSTOMIZATIONS}
 _VERSION_PREFIXES = ("kustomize.path.", "kustomize.version.")
 
 _Entries = dict[str, tuple[str, Origin]]
@@ -203,7 +205,9 @@ def _combine(layers: list[tuple[int, Object, Origin]], problems: list[Problem]) 
     ranks: dict[str, int] = {}
     for rank, data, origin in sorted(layers, key=lambda layer: layer[0]):
         for key, value in data.items():
-            if value is None or not (key in _KEYS or key.startswith((*_VERSION_PREFIXES, f"{_BUILD_OPTIONS}."))):
+            if value is None or not (
+                key in _KEYS or key.startswith((*_VERSION_PREFIXES, IGNORE_PREFIX, f"{_BUILD_OPTIONS}."))
+            ):
                 continue
             text = value if isinstance(value, str) else json.dumps(value)
             if ranks.get(key) == rank and entries[key][0] != text:
@@ -238,6 +242,7 @@ def _interpret(entries: _Entries, allow_exec: bool, problems: list[Problem]) -> 
         elif key.startswith(f"{_BUILD_OPTIONS}."):
             # util/kustomize/kustomize.go builds with the general options, whatever the version.
             problems.append(Problem(f"Argo CD does not apply {key}", origin, f"use {_BUILD_OPTIONS}"))
+    fields["ignore_differences"] = rules_of_settings({key: text for key, (text, _) in entries.items()})
     method = fields.get("tracking_method", "annotation")
     if method not in TRACKING_METHODS:
         origin = entries["application.resourceTrackingMethod"][1]
