@@ -1,6 +1,7 @@
 """The library: what the commands of the same names print, as data."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
 from typing import Any
@@ -40,13 +41,15 @@ class Apps:
         return not self.errors and not any(app.error for app in self.apps)
 
 
-def list_apps(*paths: str | PathLike[str], options: Options | None = None) -> Apps:
-    """As `undry apps`. It renders only the apps that may produce others."""
+def list_apps(
+    *paths: str | PathLike[str], uses: Sequence[str | PathLike[str]] = (), options: Options | None = None
+) -> Apps:
+    """As `undry apps`, with each of `uses` as a `--uses`. It renders only the apps that may produce others."""
     from undry.operations import apps
 
     notices: list[Problem] = []
     with Services(options, notices.append) as services:
-        listing = apps.list_apps(services, _texts(paths))
+        listing = apps.list_apps(services, _texts(paths), _texts((uses,) if isinstance(uses, str) else uses))
     return _apps([_app(it.app, None, it.problem, it.warnings) for it in listing.apps], listing.fleet, notices)
 
 
@@ -94,7 +97,34 @@ def hydrate_apps(
         )
 
 
-def _texts(paths: tuple[str | PathLike[str], ...]) -> list[str]:
+def explain_app(
+    app: str, resource: str | None = None, field: str | None = None, *, options: Options | None = None
+) -> dict[str, Any]:
+    """The report of `undry explain APP [KIND/NAME FIELD] -o json`."""
+    from undry.operations.explain import ExplainRequest, explain
+
+    with Services(options) as services:
+        # A masked string still holds what it hides, and JSON text does not.
+        return dict(json.loads(json.dumps(explain(services, ExplainRequest(app, resource, field)).report)))
+
+
+def list_images(*paths: str | PathLike[str], options: Options | None = None) -> dict[str, Any]:
+    """The report of `undry images -o json`."""
+    from undry.operations import images
+
+    with Services(options) as services:
+        return images.list_images(services, _texts(paths)).as_json()
+
+
+def compare_apps(left: str, right: str, *, options: Options | None = None) -> dict[str, Any]:
+    """The report of `undry compare APP APP -o json`."""
+    from undry.operations.compare import compare
+
+    with Services(options) as services:
+        return compare(services, left, right).as_json()
+
+
+def _texts(paths: Sequence[str | PathLike[str]]) -> list[str]:
     return [fspath(path) for path in paths]
 
 

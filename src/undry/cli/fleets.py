@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from undry.cli.console import show_error, show_warning
@@ -11,12 +11,14 @@ from undry.model.problems import Problem, UndryError
 
 
 @contextmanager
-def json_on_failure(wanted: bool) -> Iterator[None]:
-    """Programs get their document even if no app could be loaded."""
+def json_on_failure(wanted: bool, empty: Mapping[str, object] | None = None) -> Iterator[None]:
+    """Programs get their document even if no app could be loaded. `empty` is its form, if that is no list of apps."""
     try:
         yield
     except UndryError as error:
-        if wanted:
+        if wanted and empty is not None:
+            write_json({**empty, "errors": [error.problem.as_json()]})
+        elif wanted:
             write_json_report([], [error.problem])
         raise
 
@@ -29,6 +31,10 @@ def showing_problems(fleet: Fleet) -> Iterator[None]:
     yield
     for problem in fleet.errors:
         show_error(problem)
+
+
+def write_json(document: Mapping[str, object]) -> None:
+    sys.stdout.write(json.dumps(document, indent=2, ensure_ascii=False) + "\n")
 
 
 def write_json_report(apps: Iterable[object], errors: Sequence[Problem]) -> None:

@@ -28,6 +28,14 @@ class AppSet:
     errors: list[Problem]
 
 
+@dataclass(frozen=True, slots=True)
+class RootSource:
+    """A chart or kustomization that is applied from outside git. It renders as an app does, but is none."""
+
+    app: App
+    definitions: list[Resource]
+
+
 @dataclass
 class Fleet:
     engine: Engine
@@ -45,6 +53,7 @@ class Fleet:
     paths: Sequence[str] = ()
     # The resources that were named or found as roots, as they are written.
     roots: list[tuple[Resource, InstanceContext]] = field(default_factory=list)
+    source_roots: list[RootSource] = field(default_factory=list)
     # AppProjects, settings and the like that no app renders.
     unmanaged: list[tuple[Resource, InstanceContext]] = field(default_factory=list)
 
@@ -62,6 +71,11 @@ class Fleet:
 
     def find_set(self, instance: str, namespace_and_name: tuple[str, str]) -> AppSet | None:
         return self._sets_by_id.get((instance, namespace_and_name))
+
+    def source_root_of(self, resource: Resource) -> App | None:
+        """The chart or kustomization that makes a root, if one does. Two instances share no resource."""
+        made = (root for root in self.source_roots if any(it.value is resource.value for it in root.definitions))
+        return next((root.app for root in made), None)
 
     def selected(self, *, sharded: bool = True) -> list[App]:
         """The apps that `--app`, `-l` and `--shard` leave."""

@@ -14,9 +14,9 @@ from undry.fleet.coverage import about_app
 from undry.fleet.fleet import Fleet
 from undry.model.fields import format_path
 from undry.model.objects import Object, ResourceId, identify, same_data
-from undry.model.problems import InputError, Origin, Problem, nearest
+from undry.model.problems import InputError, Origin, Problem
 from undry.model.secrets import Masked, split_hashed_name
-from undry.operations.naming import find_app, load_whole
+from undry.operations.naming import find_app, load_whole, nearest
 from undry.sources.services import Services
 
 

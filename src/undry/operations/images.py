@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from undry.diff.images import images_in
+from undry.diff.images import changed_images
+from undry.diff.pairing import Pair
 from undry.fleet.coverage import about_app
 from undry.fleet.fleet import Fleet
 from undry.model.objects import Object
@@ -39,7 +40,8 @@ def list_images(services: Services, paths: Sequence[str] = (), progress: Progres
     found: dict[str, set[str]] = defaultdict(set)
     for app, output in progress(fleet.engine.render_many(apps), len(apps)):
         errors += [about_app(app, output.problem)] if output.problem else []
-        if images := {image for obj in output.objects for image in images_in(obj) if image}:
+        added = changed_images(Pair.of(None, obj) for obj in output.objects)
+        if images := {change.after for change in added if change.after}:
             masker = masker_for(output.objects, services.secrets)
             for image in images:
                 found[masker.scrub(image)].add(names[app.id])

@@ -1,13 +1,15 @@
 """Finding the one app that a name on the command line means."""
 
 from collections import Counter
+from collections.abc import Iterable
+from difflib import get_close_matches
 
 from undry.fleet.app import App
 from undry.fleet.coverage import Coverage
 from undry.fleet.execution.engine import Engine
 from undry.fleet.fleet import Fleet
 from undry.fleet.load import load_fleet
-from undry.model.problems import InputError, nearest
+from undry.model.problems import InputError
 from undry.model.resources.application import AppId
 from undry.sources.repo_view import RepoView
 from undry.sources.services import Services
@@ -41,6 +43,17 @@ def short_names(fleet: Fleet) -> dict[AppId, str]:
     """Each app's name, with its instance and namespace only where another app has the same name."""
     counts = Counter(app.id.name for app in fleet.apps)
     return {app.id: str(app.id) if counts[app.id.name] > 1 else app.id.name for app in fleet.apps}
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """A hint with the closest names, or with the first few if none is close."""
+    names = {name.lower(): name for name in known}
+    close = [names[it] for it in get_close_matches(word.lower(), names)]
+    close = close or [name for lower, name in names.items() if word.lower() in lower][:3]
+    if close:
+        return f"did you mean {' or '.join(map(repr, close))}?"
+    listed = ", ".join(list(names.values())[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
+    return listed and f"there are {listed}"
 
 
 def _spellings(app: AppId) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ import click
 from undry.cli.command import undry_command
 from undry.cli.console import open_services, show_error, show_warning
 from undry.cli.fleets import json_on_failure, showing_problems, write_json_report
-from undry.cli.options import output_option
+from undry.cli.options import option, output_option
 from undry.fleet.app import App
 from undry.fleet.fleet import Fleet
 from undry.golang.yaml.writer import dump_all
@@ -22,7 +22,13 @@ from undry.operations.apps import ListedApp, list_apps
 @undry_command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(allow_dash=True, readable=False))
 @output_option("tree", "name", "yaml", "json")
-def command(options: Options, paths: tuple[str, ...], output: str) -> int:
+@option(
+    "--uses",
+    multiple=True,
+    type=click.Path(readable=False),
+    help="Only the apps whose output can depend on this file or folder, also through a parent.",
+)
+def command(options: Options, paths: tuple[str, ...], output: str, uses: tuple[str, ...]) -> int:
     """List the Applications, with those that ApplicationSets and other apps make.
 
     With -v, a generated app shows the parameters that made it.
@@ -30,11 +36,12 @@ def command(options: Options, paths: tuple[str, ...], output: str) -> int:
     \b
     Examples:
       undry apps
+      undry apps --uses charts/shop/values.yaml
       undry apps appsets/addons.yaml --clusters clusters.yaml -o yaml
     """
     with open_services(options) as services:
         with json_on_failure(output == "json"):
-            listing = list_apps(services, paths)
+            listing = list_apps(services, paths, uses)
         with showing_problems(listing.fleet):
             _print(listing.fleet, listing.apps, output)
             for listed in listing.apps:
