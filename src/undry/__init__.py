@@ -7,7 +7,18 @@ from undry.version import VERSION as __version__
 # Importing typing would slow down `undry --help`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from undry.api import App, Apps, check_apps, compare_apps, diff_apps, explain_app, hydrate_apps, list_apps, list_images, render_apps
+    from undry.api import (
+        App,
+        Apps,
+        check_apps,
+        compare_apps,
+        diff_apps,
+        explain_app,
+        hydrate_apps,
+        list_apps,
+        list_images,
+        render_apps,
+    )
     from undry.model.limits import Limits
     from undry.model.options import Options
     from undry.model.problems import Origin, Problem, UndryError

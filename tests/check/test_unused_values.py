@@ -67,7 +67,9 @@ def test_a_typo_and_a_wrong_place_get_the_real_key(unused):
     ],
 )
 def test_values_in_the_application(unused, helm, line):
-    assert [it[:2] for it in unused({"web.yaml": app(f"path: chart\nhelm:\n  {helm}")})] == [("replicaCont", f"web.yaml:{line}")]
+    assert [it[:2] for it in unused({"web.yaml": app(f"path: chart\nhelm:\n  {helm}")})] == [
+        ("replicaCont", f"web.yaml:{line}")
+    ]
 
 
 def test_what_an_umbrella_chart_sets_for_its_dependency(unused):

@@ -32,7 +32,11 @@ def test_how_an_app_comes_to_be(undry, shop):
     ]
     assert (report["app"], report["errors"], report["chain"][2]["parameters"]["replicas"]) == ("shop-prod", [], 3)
     [source] = report["sources"]
-    assert (source["type"], source["revision"], source["valueFiles"]) == ("helm", shop.sha(), ["environments/prod.yaml"])
+    assert (source["type"], source["revision"], source["valueFiles"]) == (
+        "helm",
+        shop.sha(),
+        ["environments/prod.yaml"],
+    )
     assert (report["hydration"]["branch"], report["hydration"]["path"]) == ("env/prod", "shop")
     text = undry("explain", "shop-prod").ok().stdout
     assert "1. charts/shop/values.yaml\n    2. environments/prod.yaml\n" in text

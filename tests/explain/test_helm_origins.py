@@ -54,7 +54,10 @@ def test_a_file_of_a_ref_source(origins):
     sources = [{"repoURL": URL, "path": "chart", "helm": {"valueFiles": ["$values/prod.yaml"]}}]
     sources.append({"repoURL": URL, "ref": "values"})
     web = app("path: chart", spec=f"sources: {sources}")
-    assert origins(DEFAULTS | {"web.yaml": web, "prod.yaml": "size: 3 #prod\n"}, MAP, "data.size") == ["prod", "<default"]
+    assert origins(DEFAULTS | {"web.yaml": web, "prod.yaml": "size: 3 #prod\n"}, MAP, "data.size") == [
+        "prod",
+        "<default",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +67,10 @@ def test_subcharts_and_globals(origins, field, expected):
     data = SIZE + "\nzone: {{ .Values.global.zone }}"
     files = chart("chart", SIZE, "size: 3\nsub:\n  size: 3 #parent\nglobal:\n  zone: eu #global\n")
     files |= chart("chart/charts/sub", data, "size: 3 #sub\nglobal:\n  zone: eu #sub_global\n")
-    files |= {"prod.yaml": "size: 3\nsub: {size: 3} #prod\n", "web.yaml": app("path: chart\nhelm: {valueFiles: [/prod.yaml]}")}
+    files |= {
+        "prod.yaml": "size: 3\nsub: {size: 3} #prod\n",
+        "web.yaml": app("path: chart\nhelm: {valueFiles: [/prod.yaml]}"),
+    }
     assert origins(files, "ConfigMap/sub", f"data.{field}") == expected
 
 
@@ -102,7 +108,7 @@ CASES = {
     "an octal number": ("x: '{{ .Values.x }}'", "a: 420\nx: 0644 #x\n", ["x"]),
     "an empty string": ("x: '{{ .Values.b }}'", 'a: ""\nb: "" #b\n', ["b"]),
     "no letters": ("x: '{{ .Values.b }}'", "a: /\nb: / #b\n", ["b"]),
-    "a default in the template": ("x: {{ .Values.x | default \"red\" }} #text", "x: red #x\n", ["x", "<text"]),
+    "a default in the template": ('x: {{ .Values.x | default "red" }} #text', "x: red #x\n", ["x", "<text"]),
     "an image, tag first": (
         "x: {{ .Values.name }}:{{ .Values.tag }}",
         "name: shop #image\nother: 1.4.0\ntag: 1.4.0 #tag\n",
@@ -153,18 +159,27 @@ def test_files_as_windows_saves_them(options, encoding):
     files = DEFAULTS | {"web.yaml": app("path: chart\nhelm: {valueFiles: [/a.yaml]}")}
     files["a.yaml"] = "# größe 😀\r\nnote: «3»\r\nother: 3\r\nsize: 3\r\n".encode(encoding)
     found = library.explain_app("web", MAP, "data.size", options=options(files))["origins"]
-    assert [(it["file"], it["line"], it["key"]) for it in found] == [("a.yaml", 4, "size"), ("chart/values.yaml", 2, "size")]
+    assert [(it["file"], it["line"], it["key"]) for it in found] == [
+        ("a.yaml", 4, "size"),
+        ("chart/values.yaml", 2, "size"),
+    ]
 
 
 def test_a_cluster_value_leads_to_its_pin(options, undry, tmp_path):
     lookup = "{name: size, resourceRef: {kind: ConfigMap, name: info, path: .data.size}}"
     given = options(DEFAULTS | {"web.yaml": app(f"path: chart\nhelm:\n  dynamicParameters: [{lookup}]")})
-    (tmp_path / "cluster.yaml").write_text("{apiVersion: v1, kind: ConfigMap, metadata: {name: info}, data: {size: xl}}")
+    (tmp_path / "cluster.yaml").write_text(
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: info}, data: {size: xl}}"
+    )
     undry("lock", "--resources", tmp_path / "cluster.yaml", cwd=given.directory).ok()
     report = library.explain_app("web", MAP, "data.size", options=given)
     line = (given.directory / "undry.lock").read_text().splitlines().index("    value: xl") + 1
     assert [(it["file"], it["line"]) for it in report["origins"]] == [("undry.lock", line), ("chart/values.yaml", 2)]
-    assert {"section": "values", "key": "in-cluster ConfigMap shop/info .data.size", "value": {"value": "xl"}} in report["pins"]
+    assert {
+        "section": "values",
+        "key": "in-cluster ConfigMap shop/info .data.size",
+        "value": {"value": "xl"},
+    } in report["pins"]
 
 
 def test_a_random_value_is_unknown(options):

@@ -28,13 +28,31 @@ CASES = {
     "replicas": ("replicas:\n  - name: web\n    count: 2 #count", "", WEB, "spec.replicas", ["count", "<base"]),
     "a new tag": ("images:\n  - name: shop\n    newTag: '1.1' #tag", "", WEB, IMAGE, ["tag", "<base_image"]),
     "an equal tag": ("images:\n  - name: shop\n    newTag: '1.0' #tag", "", WEB, IMAGE, ["tag", "<base_image"]),
-    "the Application's image": ("", "kustomize:\n  images:\n    - shop:2.0 #option", WEB, IMAGE, ["option", "<base_image"]),
+    "the Application's image": (
+        "",
+        "kustomize:\n  images:\n    - shop:2.0 #option",
+        WEB,
+        IMAGE,
+        ["option", "<base_image"],
+    ),
     "a namespace": ("namespace: shop #overlay", "", WEB, "metadata.namespace", ["overlay"]),
     "a prefix": ("namePrefix: my- #prefix", "", "Deployment/my-web", "metadata.name", ["prefix", "base_name"]),
     "an item": ("", "", WEB, "spec.template.spec.containers[1].args[0]", ["base_args"]),
-    "a name that a patch selects by": ("patches: [{path: patch.yaml}]", "", WEB, "metadata.name", ["base_name", "patch_name"]),
+    "a name that a patch selects by": (
+        "patches: [{path: patch.yaml}]",
+        "",
+        WEB,
+        "metadata.name",
+        ["base_name", "patch_name"],
+    ),
     "a literal": (GENERATOR.format("literal"), "", "ConfigMap/env", "data.COLOUR", ["literal"]),
-    "an env file": ("configMapGenerator: [{name: env, envs: [a.env]}]", "", "ConfigMap/env", "data.B", ["prod/a.env:2"]),
+    "an env file": (
+        "configMapGenerator: [{name: env, envs: [a.env]}]",
+        "",
+        "ConfigMap/env",
+        "data.B",
+        ["prod/a.env:2"],
+    ),
     "a Secret's": ("secretGenerator: [{name: env, envs: [a.env]}]", "", "Secret/env", "data.B", ["prod/a.env:2"]),
 }
 
@@ -65,6 +83,12 @@ def test_a_map_has_the_origins_of_its_fields(origins):
 
 
 def test_jsonnet(origins):
-    program = "local lib = import 'lib.libsonnet';\n{apiVersion: 'v1', kind: 'ConfigMap', metadata: {name: 'a'}, data: lib}"
-    files = {"js/main.jsonnet": program, "js/lib.libsonnet": "{\n  a: 'red',\n  b: 'red', #lib\n}", "web.yaml": app("path: js")}
+    program = (
+        "local lib = import 'lib.libsonnet';\n{apiVersion: 'v1', kind: 'ConfigMap', metadata: {name: 'a'}, data: lib}"
+    )
+    files = {
+        "js/main.jsonnet": program,
+        "js/lib.libsonnet": "{\n  a: 'red',\n  b: 'red', #lib\n}",
+        "web.yaml": app("path: js"),
+    }
     assert origins(files, "ConfigMap/a", "data.b") == ["lib"]

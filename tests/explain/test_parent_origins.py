@@ -17,7 +17,11 @@ def sized(expression):
 
 @pytest.mark.parametrize(
     ("field", "expected"),
-    [("image", ["tag", "<default_tag", "text"]), ("size", ["entry", "<default"]), ("colour", ["parent_text", "<default_colour"])],
+    [
+        ("image", ["tag", "<default_tag", "text"]),
+        ("size", ["entry", "<default"]),
+        ("colour", ["parent_text", "<default_colour"]),
+    ],
 )
 def test_a_parent_chart(origins, field, expected):
     assert origins(PARENT, MAP, f"data.{field}") == expected
@@ -66,7 +70,13 @@ metadata:
     size: big #secret
 stringData: {name: web, server: "https://web.example.com"}
 """
-CONFIG = "clusters:\n  - name: web\n    server: https://web.example.com\n    labels: {size: big}\n    annotations: {size: big} #config\n"
+CONFIG = """\
+clusters:
+  - name: web
+    server: https://web.example.com
+    labels: {size: big}
+    annotations: {size: big} #config
+"""
 FOLDERS = f'- git: {{repoURL: "{URL}", revision: HEAD, directories: [{{path: "sizes/*"}}]}}'
 SETS = {
     "a list": (LIST, "{{ .app }}", "{{ .size }}", {}, ["element"]),
@@ -74,7 +84,13 @@ SETS = {
     "a git file": (FILES, "{{ .app }}", "{{ .size }}", ENVS, ["file"]),
     "a merge": (MERGE, "{{ .app }}", "{{ .size }}", ENVS, ["file", "<element"]),
     "a cluster Secret": (CLUSTERS, "{{ .name }}", "{{ .metadata.annotations.size }}", {"c.yaml": SECRET}, ["secret"]),
-    "a cluster of undry.yaml": (CLUSTERS, "{{ .name }}", "{{ .metadata.annotations.size }}", {"undry.yaml": CONFIG}, ["config"]),
+    "a cluster of undry.yaml": (
+        CLUSTERS,
+        "{{ .name }}",
+        "{{ .metadata.annotations.size }}",
+        {"undry.yaml": CONFIG},
+        ["config"],
+    ),
     "a folder's name": (FOLDERS, "web", "{{ .path.basename }}", {"sizes/big/README": "."}, ["template"]),
 }
 

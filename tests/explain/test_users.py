@@ -56,7 +56,9 @@ def test_grandchildren(options):
 
 def test_value_files_of_other_apps_in_a_charts_folder(options):
     files = chart("chart", SIZE) | {f"chart/values-{env}.yaml": "size: 1" for env in ("dev", "prod")}
-    files |= {f"{env}.yaml": app(f"path: chart\nhelm: {{valueFiles: [values-{env}.yaml]}}", env) for env in ("dev", "prod")}
+    files |= {
+        f"{env}.yaml": app(f"path: chart\nhelm: {{valueFiles: [values-{env}.yaml]}}", env) for env in ("dev", "prod")
+    }
     given = options(files | {"README.md": "Text."})
     assert (users(given, "chart/values-dev.yaml"), users(given, "README.md")) == ({"dev"}, set())
 

@@ -48,7 +48,11 @@ def edits_of(line: str, value):
     """What a person might change: a word that the line shares with the value, else the line's last word."""
     words, text = list(re.finditer(r"[A-Za-z0-9]+", line.partition(" #")[0])), str(value).lower()
     for word in [it for it in reversed(words) if it[0].lower() in text] or words[-1:]:
-        yield word[0], str(int(word[0]) + 1) if word[0].isdigit() else OPPOSITES.get(word[0], f"{word[0]}x"), word.start()
+        yield (
+            word[0],
+            str(int(word[0]) + 1) if word[0].isdigit() else OPPOSITES.get(word[0], f"{word[0]}x"),
+            word.start(),
+        )
 
 
 class Trial:
@@ -68,10 +72,7 @@ class Trial:
         named = [it for it in report["origins"] if it["role"] == "sets-together"] if together else [first]
         files = {it["file"]: (self.options.directory / it["file"]).read_text() for it in named}
         line = files[first["file"]].split("\n")[first["line"] - 1]
-        if first["role"] == "computes":
-            tries = [(": ", ": x", line.index(": "))]
-        else:
-            tries = edits_of(line, self.value)
+        tries = [(": ", ": x", line.index(": "))] if first["role"] == "computes" else edits_of(line, self.value)
         for old, new, start in tries:
             try:
                 for origin in named:
@@ -95,7 +96,9 @@ class Trial:
         rendered = self._render(self.app.name)
         if not rendered:
             renamed = {app.name for app in undry.list_apps(options=self.options).apps} - self.names
-            rendered = [app for name in difflib.get_close_matches(self.app.name, renamed, 1) for app in self._render(name)]
+            rendered = [
+                app for name in difflib.get_close_matches(self.app.name, renamed, 1) for app in self._render(name)
+            ]
         objects = rendered[0].objects if rendered else None
         if not objects or len(objects) != len(self.app.objects):
             return False

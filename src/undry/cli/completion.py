@@ -12,7 +12,12 @@ def complete_app(ctx: click.Context, _: click.Parameter, start: str) -> list[str
     from undry.sources.services import Services
 
     given = {name: value for name, value in ctx.params.items() if name in Options.__struct_fields__ and value}
-    given |= {"directory": ctx.params.get("directory") or Path.cwd(), "offline": True, "live": False, "allow_exec": False}
+    given |= {
+        "directory": ctx.params.get("directory") or Path.cwd(),
+        "offline": True,
+        "live": False,
+        "allow_exec": False,
+    }
     try:
         with Services(Options(**given)) as services:
             names = short_names(load_whole(services))

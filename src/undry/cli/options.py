@@ -106,7 +106,14 @@ _FOLDER = click.Path(path_type=Path, exists=True, file_okay=False)
 SHARED: dict[str, list[Callable[[Any], Any]]] = {
     "Selecting apps": [
         option("--rev", metavar="REV", help="Read this revision instead of the working tree."),
-        option("--app", "apps", multiple=True, metavar="GLOB", shell_complete=complete_app, help="Select apps by [[INSTANCE/]NAMESPACE/]NAME."),
+        option(
+            "--app",
+            "apps",
+            multiple=True,
+            metavar="GLOB",
+            shell_complete=complete_app,
+            help="Select apps by [[INSTANCE/]NAMESPACE/]NAME.",
+        ),
         option("-l", "--selector", default="", metavar="SELECTOR", help="Select apps by label."),
         option("--instance", metavar="NAME", help="Only this Argo CD instance of undry.yaml."),
         _off("--no-recurse", "recurse", "Expand ApplicationSets, but follow no child apps."),

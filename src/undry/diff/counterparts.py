@@ -78,9 +78,12 @@ def _paired(lefts: list[Object], rights: list[Object], own: set[str]) -> Iterato
 
 
 def _words(side: Side) -> set[str]:
-    """Those that an app may put in its resources' names: from its own name and destination, and what all names share."""
+    """Those that an app may put in its resources' names: its own name and destination, and what all names share."""
     application = side.application or {}
-    texts = [identify(application).name, *(text_at(application, "spec", "destination", it) for it in ("name", "namespace"))]
+    texts = [
+        identify(application).name,
+        *(text_at(application, "spec", "destination", it) for it in ("name", "namespace")),
+    ]
     in_names = [set(re.split(r"[^\w]+|_", identify(obj).name)) for obj in side.objects or ()]
     shared = set.intersection(*in_names) if in_names[1:] else set()
     return {word for text in texts for word in re.split(r"[^\w]+|_", text)} | shared

@@ -21,7 +21,8 @@ def chain_of(fleet: Fleet, app: App) -> list[Object]:
     makers = [app, *fleet.lineage(app)]
     links = [_link(fleet, maker) for maker in makers]
     top = makers[-1]
-    if root := fleet.source_root_of(top.resource if isinstance(top, AppSet) else Resource(top.written, top.origin)):
+    resource = top.resource if isinstance(top, AppSet) else Resource(top.written, top.origin)
+    if root := fleet.source_root_of(app.id.instance, resource):
         [source] = root.application.sources
         links.append(_entry("Chart" if source.helm else "Kustomization", source.path, root.origin))
     return links[::-1]
@@ -30,7 +31,7 @@ def chain_of(fleet: Fleet, app: App) -> list[Object]:
 def sources_of(fleet: Fleet, app: App) -> list[Object]:
     """Each source, also those that only lend files or cannot be resolved."""
     planned = {plan.request.place[-1]: plan for plan in fleet.engine.plan(app).sources}
-    sources = []
+    sources: list[Object] = []
     for position, source in enumerate(app.application.sources):
         plan = planned.get(position) if app.application.has_multiple_sources else next(iter(planned.values()), None)
         written = {
@@ -41,7 +42,9 @@ def sources_of(fleet: Fleet, app: App) -> list[Object]:
             "targetRevision": source.target_revision,
         }
         unresolved: Object = {"type": None, "revision": None, "tools": {}, "valueFiles": [], "values": []}
-        sources.append(written | unresolved | {"dependencies": [], "overrideFiles": []} | (_resolved(app, plan) if plan else {}))
+        sources.append(
+            written | unresolved | {"dependencies": [], "overrideFiles": []} | (_resolved(app, plan) if plan else {})
+        )
     return sources
 
 
@@ -113,7 +116,7 @@ def _value_layers(app: App, plan: SourcePlan) -> Iterator[Object]:
         yield layer("valueFile", file.path if file.snapshot else public_url(file.path), where)
     written: Any = app.written
     for step in request.place:
-        written = written[step] if isinstance(written, list) else dig(written, str(step))
+        written = written[int(step)] if isinstance(written, list) else dig(written, str(step))
     for shared in shared_values_of(app, written):
         yield layer("valuesRef", shared.origin.file, name=identify(shared.value).name)
     has_inline = any(dig(written, "helm", field) for field in ("values", "valuesObject"))

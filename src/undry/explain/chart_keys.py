@@ -39,7 +39,9 @@ class _References:
         for position, action in enumerate(actions):
             inside = " ".join(actions[position + 1 : position + 4]) if re.match(r"\s*(else )?with\b", action) else ""
             is_whole = _TAKES_WHOLE.search(action) or (_TAKES_WHOLE.search(inside) and _BARE_DOT.search(inside))
-            self.words.update(word for pair in _QUOTED.findall(action) for word in ("".join(pair), *"".join(pair).split(".")))
+            self.words.update(
+                word for pair in _QUOTED.findall(action) for word in ("".join(pair), *"".join(pair).split("."))
+            )
             # `(.Values.a).b` is how a chart reads a key that may be missing.
             for chain in _CHAIN.findall(action.replace(").", ".")):
                 names = chain.split(".")[1:]
@@ -162,7 +164,9 @@ class ChartKeys:
             for condition in text_at(dependency, "condition").split(","):
                 key = tuple(condition.strip().split("."))
                 found.absolute.update(key[: end + 1] for end in range(len(key)))
-            found.words.update(word for _, it in scalars(dig(dependency, "import-values")) for word in str(it).split("."))
+            found.words.update(
+                word for _, it in scalars(dig(dependency, "import-values")) for word in str(it).split(".")
+            )
         return found
 
 

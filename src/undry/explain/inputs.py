@@ -140,7 +140,11 @@ def removal_of(source: Input, path: FieldPath, offset: int) -> Edit | None:
         return None
     start, end = removal_range(source.text, holders[-1])
     # Blanks keep every other offset as it is.
-    return Edit(source, start, end, re.sub(r"[^\r\n]", " ", source.text[start:end]))
+    blank = re.sub(r"[^\r\n]", " ", source.text[start:end])
+    if root := next((it for it in source.nodes if it.children and it.start == start and it.end == end), None):
+        # Some files may be an empty map, but not empty.
+        blank = ("[]" if isinstance(root.children[0].path[-1], int) else "{}") + blank[2:]
+    return Edit(source, start, end, blank)
 
 
 def edited_texts(edits: Iterable[Edit]) -> dict[Input, str]:

@@ -13,7 +13,7 @@ Range = tuple[int, int]
 
 _TOKEN = re.compile(r"([^\W\d_]+|\d+)")
 _ACTION = re.compile(r"\{\{.*?\}\}", re.DOTALL)
-_LITERAL = re.compile(r""""(?:[^"\\\n]|\\.)*"|`[^`]*`|(?<![\w.$])(?:\d[\d.]*|true|false)\b""")
+_LITERAL = re.compile(r""""(?:[^"\\\n]|\\.)*"|`[^`]*`|(?<![\w.$])\d[\d.]*\b|(?<=default )(?:true|false)\b""")
 _OPENS = re.compile(r"""(?:^|[\s"'`=:,@\[{}(]|%[a-z])[^\w\s]*\Z""")
 _CLOSES = re.compile(r"""[^\w\s]*?(?:[\s"'`=:,@\]{})$%]|\Z)""")
 _LINE_KEY = re.compile(r"""[ \t-]*["']?([^\s"':{}]+)["']?:(?:\s|$)""")

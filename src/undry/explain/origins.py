@@ -70,8 +70,8 @@ def trace_field(trials: Trials, app: App, obj: Object, origin: Origin | None, st
         else:
             varies = True
     unique: dict[tuple[str, int, str], FieldOrigin] = {}
-    for origin in origins:
-        unique.setdefault((origin.file, origin.line, origin.key), origin)
+    for it in origins:
+        unique.setdefault((it.file, it.line, it.key), it)
     return Trace(list(unique.values()), "" if unique else _why_not(app, varies))
 
 
@@ -89,7 +89,10 @@ def _trace(step: Step, target: Target, part: str = "") -> list[FieldOrigin]:
     proofs = search.direct()
     origins = list(_with_overridden(step, target, proofs))
     if not origins:
-        origins = [it for proof in search.indirect() + search.key_line() for it in _resolved(step, proof)]
+        proofs = search.indirect()
+        # A setting of the field's own name is the value in another spelling, such as `yes` or `0644`.
+        proofs += [] if any(it.match.line_key == target.key for it in proofs) else search.key_line()
+        origins = [it for proof in proofs for it in _resolved(step, proof)]
     return origins
 
 

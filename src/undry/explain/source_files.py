@@ -76,7 +76,7 @@ def describe_snapshot(view: RepoView, source: Source, snapshot: Snapshot) -> str
 
 def closure_files(closure: Closure) -> dict[str, Entry]:
     """By real path, without what is laid over the tree."""
-    files = {}
+    files: dict[str, Entry] = {}
     for top, found in closure.entries.items():
         below = closure.tree.walk(top) if found.is_folder else [(top, found)]
         files |= {path: entry for path, entry in below if entry.is_file}

@@ -188,7 +188,9 @@ class ExpandStep(Step):
         if position:
             return _catalog_supplier(self.trials, self.context, self._clusters[position - 1])
         fleet, resource = self.trials.fleet, self._set.resource
-        parent = fleet.by_id[self._set.parent] if self._set.parent else fleet.source_root_of(resource)
+        parent = (
+            fleet.by_id[self._set.parent] if self._set.parent else fleet.source_root_of(self._set.instance, resource)
+        )
         return step_for(self.trials, self.context, resource, parent)
 
 
@@ -224,7 +226,7 @@ def definer(trials: Trials, app: App) -> Step | None:
             if isinstance(root, ChartRoot) and source | chart_source(root) == source:
                 return ChartRootStep(trials, app, position)
         return None
-    parent = fleet.by_id[app.parent] if app.parent else fleet.source_root_of(resource)
+    parent = fleet.by_id[app.parent] if app.parent else fleet.source_root_of(app.id.instance, resource)
     return step_for(trials, app.context, resource, parent)
 
 

@@ -1,7 +1,7 @@
 """Keys that the repository sets for a chart in vain.
 
-A key is unused if the chart has no place for it, if taking it out changes nothing, and if the same holds for every other
-app that gets it from the same place.
+A key is unused if the chart has no place for it, if taking it out changes nothing, and if the same holds for every
+other app that gets it from the same place.
 """
 
 import re
@@ -138,7 +138,9 @@ class UnusedValues:
                 if after is None or again is None or output.problem:
                     return False
                 noise = varying_fields(output.objects, again)
-                return same_data(output.objects, after) or bool(noise and noise == varying_fields(output.objects, after))
+                return same_data(output.objects, after) or bool(
+                    noise and noise == varying_fields(output.objects, after)
+                )
 
             if not edits or changes_nothing(list(edits)):
                 return set(edits)
@@ -178,7 +180,11 @@ class UnusedValues:
         fleet = self._fleet
         if not layer.file:
             # A parent chart may hand its own values down whole.
-            parent = fleet.by_id[app.parent] if app.parent else fleet.source_root_of(Resource(app.written, app.origin))
+            parent = (
+                fleet.by_id[app.parent]
+                if app.parent
+                else fleet.source_root_of(app.id.instance, Resource(app.written, app.origin))
+            )
             return bool(parent and self._gets(parent, key))
         return self._memo.get(("serves", layer.file, key), lambda: self._file_serves_more(layer.file, key)) is True
 

@@ -73,7 +73,9 @@ class _Finder:
         # Parents come first.
         for app in fleet.apps:
             parent = fleet.by_id[app.parent] if app.parent else None
-            is_made = not app.generated and self._is_redefined(Resource(app.written, app.origin), parent)
+            is_made = not app.generated and self._is_redefined(
+                app.id.instance, Resource(app.written, app.origin), parent
+            )
             if is_made or parent in redefined or any(self._holds(it.file) for it in fleet.duplicates.get(app.id, ())):
                 redefined.add(app)
         users.apps.update(app.id for app in fleet.apps if app in redefined or app in self._changed)
@@ -115,7 +117,9 @@ class _Finder:
             return None
         step, files = RenderStep(self._trials, app), {path for _, paths in read for path in paths}
         own = self._fleet.view.tree.id
-        inputs = [it for it in step.inputs if isinstance(it.place, InFile) and it.place.root == own and it.name in files]
+        inputs = [
+            it for it in step.inputs if isinstance(it.place, InFile) and it.place.root == own and it.name in files
+        ]
         is_data = all(source.type == "helm" for source, _ in read)
         settings = (match for it in inputs if is_data and it.rank != Rank.TEMPLATE for match in settings_in(it))
         scrambled = [next(mutations(match, 701)).edit for match in settings]
@@ -128,8 +132,8 @@ class _Finder:
             changed.update(_name(obj) for obj in before if not same_data(obj, kept.get(identify(obj))))
         return changed
 
-    def _is_redefined(self, resource: Resource, parent: App | None) -> bool:
-        maker = parent or self._fleet.source_root_of(resource)
+    def _is_redefined(self, instance: str, resource: Resource, parent: App | None) -> bool:
+        maker = parent or self._fleet.source_root_of(instance, resource)
         if maker is None:
             return self._holds(resource.origin.file)
         changed = self._changed.get(maker, set())
@@ -150,7 +154,7 @@ class _Finder:
 
         fleet, after = self._fleet, {}
         parent = fleet.by_id[application_set.parent] if application_set.parent else None
-        if not self._is_redefined(application_set.resource, parent):
+        if not self._is_redefined(application_set.instance, application_set.resource, parent):
             files = Edits({(fleet.view.tree.id, path): None for path in self._paths})
             with contextlib.suppress(*BAD_INPUT):
                 context = fleet.contexts[application_set.instance]
@@ -190,7 +194,7 @@ def _named_paths(app: App) -> Iterator[str]:
             ref, _, rest = written.partition("/")
             with contextlib.suppress(OutsideError):
                 if ref in refs or is_own:
-                    yield clean(rest) if ref in refs or not ref and rest else clean(written, source.path)
+                    yield clean(rest) if ref in refs or (not ref and rest) else clean(written, source.path)
 
 
 def _templates(source: SourcePlan) -> str:

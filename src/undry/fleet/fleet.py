@@ -9,7 +9,7 @@ from undry.fleet.app import App, SetId
 from undry.fleet.execution.engine import Engine
 from undry.golang.glob import GlobError, gobwas_match
 from undry.golang.selectors import SelectorError, parse_selector
-from undry.model.objects import Resource, strings_at
+from undry.model.objects import Resource, ResourceId, identify, strings_at
 from undry.model.options import Options
 from undry.model.problems import InputError, Origin, Problem
 from undry.model.resources.application import AppId
@@ -33,7 +33,8 @@ class RootSource:
     """A chart or kustomization that is applied from outside git. It renders as an app does, but is none."""
 
     app: App
-    definitions: list[Resource]
+    # The Applications and ApplicationSets that it makes.
+    definitions: set[tuple[ResourceId | None, Origin]]
 
 
 @dataclass
@@ -72,10 +73,12 @@ class Fleet:
     def find_set(self, instance: str, namespace_and_name: tuple[str, str]) -> AppSet | None:
         return self._sets_by_id.get((instance, namespace_and_name))
 
-    def source_root_of(self, resource: Resource) -> App | None:
-        """The chart or kustomization that makes a root, if one does. Two instances share no resource."""
-        made = (root for root in self.source_roots if any(it.value is resource.value for it in root.definitions))
-        return next((root.app for root in made), None)
+    def source_root_of(self, instance: str, resource: Resource) -> App | None:
+        """The chart or kustomization that makes a root, if one does."""
+        made = (
+            root.app for root in self.source_roots if (identify(resource.value), resource.origin) in root.definitions
+        )
+        return next((app for app in made if app.id.instance == instance), None)
 
     def selected(self, *, sharded: bool = True) -> list[App]:
         """The apps that `--app`, `-l` and `--shard` leave."""

@@ -14,7 +14,7 @@ from undry.fleet.discovery.scan import Scan
 from undry.fleet.discovery.settings_sources import settings_pieces
 from undry.fleet.execution.engine import Engine
 from undry.fleet.execution.schedule import in_parallel, tools_at_once
-from undry.fleet.fleet import Fleet
+from undry.fleet.fleet import Fleet, RootSource
 from undry.model.config.file import Instance
 from undry.model.objects import Resource
 from undry.model.problems import InputError, Problem, did_you_mean
@@ -133,6 +133,9 @@ class _Loader:
         fleet.warnings += [*warnings, *conflicting_values(self._scanned, rendered, context.catalog)]
         fleet.contexts[self._instance.name] = context
         fleet.roots += [(Resource(edge.node.resource.value, edge.origin), context) for edge in roots]
+        for node in (edge.node for edge in sources):
+            made = {(edge.node.identity, edge.origin) for edge in node.edges}
+            fleet.source_roots += [RootSource(node.app, made)] if node.app else []
         managed = {id(resource.value) for node in live if node.identity for resource in node.catalogued}
         fleet.unmanaged += [(it, context) for it in resources if id(it.value) not in managed]
         add_apps(fleet, context, roots)

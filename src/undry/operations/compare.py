@@ -1,5 +1,7 @@
 """`undry compare`."""
 
+from typing import Any
+
 import msgspec
 
 from undry.diff.counterparts import compare_apps
@@ -30,10 +32,9 @@ def compare(services: Services, left_name: str, right_name: str) -> Report:
     if report.errors:
         return report
     found = compare_apps(right.id.name, sides[0], sides[1], masker, fleet.view.config.diff.ignore)
-    state = {**right.id._asdict(), "hidden": dict(sorted(found.hidden.items()))}
+    state: dict[str, Any] = {**right.id._asdict(), "hidden": dict(sorted(found.hidden.items()))}
     if found.resources:
-        changes = {"resources": found.resources, "images": found.images}
-        report.apps.append(AppChange(**state, **changes, change="modified", file=right.origin.file))
+        report.apps.append(AppChange(**state, change="modified", resources=found.resources, images=found.images))
     elif found.hidden:
         report.hidden_apps.append(AppState(**state))
     return report

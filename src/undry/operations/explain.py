@@ -42,7 +42,9 @@ class Explanation:
 
 def explain(services: Services, request: ExplainRequest) -> Explanation:
     if (request.resource is None) != (request.field is None):
-        raise InputError("a resource and a field go together", hint="write KIND/NAME FIELD: Deployment/web spec.replicas")
+        raise InputError(
+            "a resource and a field go together", hint="write KIND/NAME FIELD: Deployment/web spec.replicas"
+        )
     fleet = load_whole(services)
     app = find_app(fleet, request.app)
     output = fleet.engine.render(app, "it is explained")

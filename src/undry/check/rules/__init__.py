@@ -15,16 +15,17 @@ from undry.check.rules import (
     server,
     updates,
     validation,
+    values,
     variation,
 )
 
 # The schemas come first, since later families leave out what they have said.
 FAMILIES = (
     *(schemas, metadata, validation, updates, applying, namespaces),
-    *(applications, projects, conflicts, hydration, variation, pinning, policies, server),
+    *(applications, projects, conflicts, hydration, variation, values, pinning, policies, server),
 )
 # These run programs or ask a server.
-COSTLY = (variation, policies, server)
+COSTLY = (variation, values, policies, server)
 
 RULES: dict[str, Rule] = {RENDER_FAILED.name: RENDER_FAILED} | {
     rule.name: rule for family in FAMILIES for rule in family.RULES

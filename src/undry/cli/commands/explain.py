@@ -43,7 +43,7 @@ def command(options: Options, app: str, resource: str | None, field: str | None,
       undry explain shop-prod Deployment/shop spec.replicas
       undry explain shop-prod Deployment/shop 'spec.template.spec.containers[name=web].image'
     """
-    empty = {"app": app, "chain": [], "sources": []} | ({"value": None, "origins": []} if field else {})
+    empty: Object = {"app": app, "chain": [], "sources": []} | ({"value": None, "origins": []} if field else {})
     with open_services(options) as services:
         with json_on_failure(output == "json", empty):
             result = explain(services, ExplainRequest(app, resource, field))

@@ -74,7 +74,7 @@ class Nominator:
         if written == "-":
             self.found.add(self._documents.of_standard_input())
             return
-        file, inside = _place(self._view, written)
+        file, inside = place_of(self._view, written)
         if inside is not None and self._tree.resolve(inside)[1]:
             self._add_path(inside)
         elif inside is not None and not self._view.is_working_tree:
@@ -89,9 +89,7 @@ class Nominator:
     def add_configured(self, root: str | ChartRoot) -> None:
         try:
             if isinstance(root, ChartRoot):
-                helm = {"valueFiles": list(root.value_files), "releaseName": root.release_name}
-                source = {"path": root.chart, "helm": helm | {"valuesObject": root.values}}
-                self.found.sources.append(SourceRoot(source, self._in_config(root.chart), root.namespace))
+                self.found.sources.append(SourceRoot(chart_source(root), self._in_config(root.chart), root.namespace))
                 return
             pattern = clean(root)
             paths = doublestar_glob(pattern, self._tree.list_folder) if re.search(r"[*?\[{]", root) else []
@@ -141,11 +139,16 @@ class Nominator:
         return Origin(CONFIG_FILE, text.count(b"\n", 0, offset) + 1 if offset >= 0 else line_of(text, ["roots"]))
 
 
+def chart_source(root: ChartRoot) -> Object:
+    helm = {"valueFiles": list(root.value_files), "releaseName": root.release_name, "valuesObject": root.values}
+    return {"path": root.chart, "helm": helm}
+
+
 def named_documents(view: RepoView, documents: Documents, paths: Sequence[str]) -> tuple[list[Resource], list[str]]:
     """Every resource in the PATHs that are files, and for each other PATH how the names of its files start."""
     resources, folders = [], []
     for written in dict.fromkeys(paths):
-        file, inside = _place(view, written)
+        file, inside = place_of(view, written)
         real, entry = view.tree.resolve(inside) if inside is not None else ("", None)
         if written == "-":
             resources += documents.of_standard_input()
@@ -156,7 +159,7 @@ def named_documents(view: RepoView, documents: Documents, paths: Sequence[str]) 
     return resources, folders
 
 
-def _place(view: RepoView, written: str) -> tuple[Path, str | None]:
+def place_of(view: RepoView, written: str) -> tuple[Path, str | None]:
     """A PATH on the disk, and in the repository if it is inside."""
     file, work_tree = view.services.options.directory / written, view.repository.work_tree
     # The last part stays unresolved: a symlink in the repository is followed there, not on the disk.
