@@ -25,7 +25,7 @@ class Command(click.Command):
         for parameter in self.get_params(ctx):
             group = self.groups.get(parameter)
             is_shown = not group or (group in self.uses and (shows_all or parameter.name in _COMMON))
-            if is_shown and (record := parameter.get_help_record(ctx)):
+            if is_shown and isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
                 title = "Options" if not group else group if shows_all else "Common options"
                 sections.setdefault(title, []).append(record)
         for title in sorted(sections, key=lambda title: title != "Options"):
