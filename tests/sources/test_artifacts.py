@@ -1,10 +1,22 @@
+import json
+
 import pytest
 
 from tests.support.charts import run_registry, tar_of
+from tests.support.documents import application, config_map
 from tests.support.labs import unique
-from tests.support.repos import write_files
+from tests.support.repos import make_repo, write_files
 from undry.model.problems import InputError, MissingInputError, TemporaryError
-from undry.sources.charts.oci import artifact_snapshot
+from undry.model.settings.argocd_cm import Settings
+from undry.sources.charts import oci
+
+FLUX = "application/vnd.cncf.flux.content.v1.tar+gzip"
+KEY, VARIABLE = "reposerver.oci.layer.media.types", {"name": "ARGOCD_REPO_SERVER_OCI_LAYER_MEDIA_TYPES", "value": FLUX}
+PARAMETERS = config_map("argocd-cmd-params-cm", **{KEY: f"other, {FLUX}"})
+
+
+def artifact_snapshot(view, url, revision):
+    return oci.artifact_snapshot(view, url, revision, Settings().oci_layer_types)
 
 
 @pytest.fixture
@@ -36,10 +48,32 @@ def test_a_chart_loses_its_top_folder(new_run, registry):
 
 def test_refuses_the_layers_that_argo_cd_refuses(new_run, registry, name):
     registry.push_artifact(name, "two", tar_of({"a": "a"}), tar_of({"b": "b"}))
-    registry.push_artifact(name, "flux", tar_of({"a": "a"}), media_type="application/vnd.cncf.flux.content.v1.tar+gzip")
+    registry.push_artifact(name, "flux", tar_of({"a": "a"}), media_type=FLUX)
     for tag, complaint in ("two", "2 content layers"), ("flux", "which Argo CD refuses"), ("none", "cannot find"):
         with pytest.raises(InputError, match=complaint):
             artifact_snapshot(new_run(), f"oci://{registry.host}/{name}", tag)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"parameters.yaml": PARAMETERS},
+        {"argocd/values.yaml": {"configs": {"params": {KEY: FLUX}}}},
+        {"argocd/values.yaml": {"repoServer": {"env": [VARIABLE]}}},
+        {"argocd/kustomization.yaml": {"patches": [{"patch": json.dumps(PARAMETERS)}]}},
+        {"argocd.yaml": {"apiVersion": "argoproj.io/v1beta1", "kind": "ArgoCD", "spec": {"repo": {"env": [VARIABLE]}}}},
+    ],
+    ids=["config-map", "chart-parameter", "chart-variable", "patch", "operator"],
+)
+def test_argo_cds_setting_replaces_the_allowed_layer_types(undry, registry, tmp_path, name, settings):
+    layer, apps = tar_of({"map.json": json.dumps(config_map("from-the-layer"))}), []
+    for tag, options in ("flux", {"media_type": FLUX}), ("plain", {}):
+        registry.push_artifact(name, tag, layer, **options)
+        apps.append(application(tag, ".", url=f"oci://{registry.host}/{name}", source={"targetRevision": tag}))
+    result = undry("render", cwd=make_repo(tmp_path, settings | {"apps.yaml": apps}))
+    assert result.stdout.count("name: from-the-layer") == 1
+    assert "layer of type application/vnd.oci.image.layer" in result.stderr and KEY in result.stderr
 
 
 def test_a_layer_that_rotted_in_the_registry_is_refused(new_run, registry, name):

@@ -183,7 +183,9 @@ def _snapshot(context: InstanceContext, source: Source) -> Snapshot:
     if source.repo_url.startswith("oci://"):
         from undry.sources.charts.oci import artifact_snapshot
 
-        return artifact_snapshot(view, source.repo_url, source.target_revision)
+        return artifact_snapshot(
+            view, source.repo_url, source.target_revision, context.catalog.settings.oci_layer_types
+        )
     if source.chart:
         from undry.sources.charts.published import chart_snapshot
 

@@ -9,7 +9,7 @@ from undry.controller.cluster.admission import Projects, refusals
 from undry.controller.cluster.apps import DrySource, WatchedApp, digest
 from undry.controller.cluster.informer import Key, key_of
 from undry.controller.cluster.keyring import Keyring
-from undry.controller.cluster.watches import AUTHORITIES, KNOWN_HOSTS, SETTINGS, Watches
+from undry.controller.cluster.watches import AUTHORITIES, KNOWN_HOSTS, PARAMETERS, SETTINGS, Watches
 from undry.controller.config import ControllerConfig
 from undry.fleet.fleet import in_shard, selection
 from undry.model.objects import Object, Resource, dig, identify, strings_at, text_at
@@ -17,7 +17,7 @@ from undry.model.options import Options
 from undry.model.problems import Origin, Problem
 from undry.model.resources.application import DEFAULT_INSTANCE, AppId
 from undry.model.resources.cluster import cluster_from_secret, is_cluster_secret
-from undry.model.settings.argocd_cm import read_settings
+from undry.model.settings.argocd_cm import holds_settings, read_settings
 from undry.sources.catalog import Catalog
 from undry.sources.git import urls
 from undry.version import VERSION
@@ -57,7 +57,9 @@ def as_resource(obj: Object) -> Resource:
 class ClusterSnapshot:
     def __init__(self, watches: Watches, config: ControllerConfig, options: Options) -> None:
         self._config, self._options = config, options
-        self.settings = [found] if (found := watches.config_map(SETTINGS)) else []
+        self.settings = [
+            found for name in (SETTINGS, PARAMETERS) if (found := watches.config_map(name)) and holds_settings(found)
+        ]
         self.served: set[str] = set()
         """The Leases of the branches that this replica has hydrated from this snapshot."""
         projects, secrets = ([*map(as_resource, it.values())] for it in (watches.projects, watches.secrets))

@@ -6,6 +6,7 @@ from typing import Any
 
 from undry.golang.yaml.reader import load
 from undry.model.objects import Object, dig
+from undry.model.settings.repo_server import repo_server_settings
 
 CHART_NAME = "argo-cd"
 # Unless told otherwise, the chart writes this into argocd-cm.
@@ -27,6 +28,8 @@ def chart_values(document: Object) -> Object | None:
 
 
 def _has_settings(values: object) -> bool:
+    if _repo_server(values):
+        return True
     old = dig(values, "server", "config")
     return any(isinstance(dig(values, "configs", key), dict) for key in ("cm", "cmp")) or (
         isinstance(old, dict) and "kustomize.buildOptions" in old
@@ -72,7 +75,11 @@ def config_map_data(values: Object) -> Object:
     for section in (dig(values, "server", "config"), dig(values, "configs", "cm")):
         if isinstance(section, dict):
             data |= section
-    return data
+    return data | _repo_server(values)
+
+
+def _repo_server(values: object) -> Object:
+    return repo_server_settings(dig(values, "configs", "params"), dig(values, "repoServer", "env"))
 
 
 def plugin_specs(values: Object) -> Iterator[tuple[str, object]]:

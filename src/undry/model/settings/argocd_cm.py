@@ -13,6 +13,7 @@ from undry.model.resources.plugin import PLUGIN_KIND, Plugin, parse_plugin
 from undry.model.settings import argocd_chart
 from undry.model.settings.build_options import EXEC_SWITCHES, split_build_options
 from undry.model.settings.ignore_differences import CUSTOMIZATIONS, IGNORE_PREFIX, IgnoreRule, rules_of_settings
+from undry.model.settings.repo_server import DEFAULT_LAYER_TYPES, LAYER_TYPES_KEY, PARAMETERS_MAP, repo_server_settings
 
 TRACKING_METHODS = ("annotation", "label", "annotation+label")
 
@@ -75,6 +76,7 @@ class Settings(msgspec.Struct, frozen=True):
     # Annotations of Secrets whose values are to be masked like their data.
     sensitive_annotations: tuple[str, ...] = ()
     ignore_differences: tuple[IgnoreRule, ...] = ()
+    oci_layer_types: tuple[str, ...] = DEFAULT_LAYER_TYPES
     # In the order in which Argo CD tries them.
     plugins: tuple[Plugin, ...] = ()
 
@@ -100,6 +102,7 @@ _TEXT_FIELDS = {
 _LIST_FIELDS = {
     "helm.valuesFileSchemes": "value_file_schemes",
     "resource.sensitive.mask.annotations": "sensitive_annotations",
+    LAYER_TYPES_KEY: "oci_layer_types",
 }
 _FILTER_FIELDS = {"resource.exclusions": "resource_exclusions", "resource.inclusions": "resource_inclusions"}
 _TYPE_SWITCHES = {"helm.enable": "Helm", "kustomize.enable": "Kustomize", "jsonnet.enable": "Jsonnet"}
@@ -125,7 +128,7 @@ def holds_settings(obj: Object) -> bool:
     if kind is None:
         return argocd_chart.chart_values(obj) is not None
     if kind == "ConfigMap":
-        return dig(obj, "metadata", "name") == "argocd-cm" or any(_plugin_texts(obj))
+        return dig(obj, "metadata", "name") == "argocd-cm" or any(_plugin_texts(obj)) or bool(_parameters(obj))
     if kind == "Application":
         return any(_argocd_sources(obj))
     return kind == PLUGIN_KIND or (kind == "ArgoCD" and str(obj.get("apiVersion")).startswith("argoproj.io/"))
@@ -177,10 +180,16 @@ def _config_maps(obj: Object) -> Iterator[tuple[int, Object]]:
         versions, extra = dig(obj, "spec", "kustomizeVersions"), dig(obj, "spec", "extraConfig")
         for version in versions if isinstance(versions, list) else ():
             data[f"kustomize.path.{dig(version, 'version')}"] = ""
+        data |= repo_server_settings(dig(obj, "spec", "cmdParams"), dig(obj, "spec", "repo", "env"))
         yield 3, data | (extra if isinstance(extra, dict) else {})
     is_argocd_cm = obj.get("kind") == "ConfigMap" and dig(obj, "metadata", "name") == "argocd-cm"
     if is_argocd_cm and isinstance(obj.get("data"), dict):
         yield 4, obj["data"]
+    yield 4, _parameters(obj)
+
+
+def _parameters(obj: Object) -> Object:
+    return repo_server_settings(obj.get("data")) if dig(obj, "metadata", "name") == PARAMETERS_MAP else {}
 
 
 def _plugin_texts(config_map: Object) -> Iterator[str]:

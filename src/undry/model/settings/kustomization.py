@@ -7,6 +7,10 @@ from typing import Any
 from undry.golang.yaml.reader import YamlError, load_all
 from undry.model.objects import Object, dig, text_at
 from undry.model.settings.argocd_chart import CHART_NAME
+from undry.model.settings.repo_server import PARAMETERS_MAP
+
+# Their keys differ, so a piece of either can stand for argocd-cm.
+_NAMES = ("argocd-cm", PARAMETERS_MAP)
 
 
 def settings_in_kustomization(kustomization: Object, read: Callable[[str], bytes | None]) -> Iterator[Object]:
@@ -15,13 +19,13 @@ def settings_in_kustomization(kustomization: Object, read: Callable[[str], bytes
         if chart.get("name") == CHART_NAME and isinstance(chart.get("valuesInline"), dict):
             yield chart["valuesInline"]
     for generator in _maps(kustomization.get("configmapgenerator")):
-        if generator.get("name") == "argocd-cm":
+        if generator.get("name") in _NAMES:
             yield _argocd_cm(dict(_generated(generator, read)))
     merges = [{"patch" if "\n" in it else "path": it} for it in _texts(kustomization.get("patchesstrategicmerge"))]
     for patch in merges + _maps(kustomization.get("patches")) + _maps(kustomization.get("patchesjson6902")):
-        targeted = text_at(patch, "target", "name") == "argocd-cm"
+        targeted = text_at(patch, "target", "name") in _NAMES
         text = text_at(patch, "patch").encode() or (text_at(patch, "path") and read(patch["path"])) or b""
-        if targeted or b"argocd-cm" in text:
+        if targeted or any(name.encode() in text for name in _NAMES):
             with contextlib.suppress(YamlError):
                 yield from filter(None, (_patched(document, targeted) for document in load_all(text)))
 
@@ -42,7 +46,7 @@ def _generated(generator: Object, read: Callable[[str], bytes | None]) -> Iterat
 
 def _patched(patch: Any, targeted: bool) -> Object | None:
     if isinstance(patch, dict):
-        named = targeted or text_at(patch, "metadata", "name") == "argocd-cm"
+        named = targeted or text_at(patch, "metadata", "name") in _NAMES
         return _argocd_cm(patch["data"]) if named and isinstance(patch.get("data"), dict) else None
     data: Object = {}
     for step in _maps(patch) if targeted else ():

@@ -6,7 +6,8 @@ import re
 _WORDS = (b"argocd-cm", b"secret-type", b"undry.dev/v", b"ConfigManagementPlugin", b"AppProject", b"matchKey")
 # A chart may name argocd-cm after its release, but has to spell out the keys.
 _SETTINGS = re.compile(
-    rb"application\.(?:resourceTrackingMethod|instanceLabelKey)|kustomize\.(?:buildOptions|path\.|version\.)"
+    rb"oci\.layer\.media|OCI_LAYER_MEDIA"
+    rb"|application\.(?:resourceTrackingMethod|instanceLabelKey)|kustomize\.(?:buildOptions|path\.|version\.)"
     rb"|resource\.(?:exclusions|inclusions|sensitive\.)|helm\.valuesFileSchemes|(?:helm|kustomize|jsonnet)\.enable\b"
     rb"|sourceHydrator\.\w+Template|commit\.author\.|cluster\.inClusterEnabled|installationID|globalProjects"
 )

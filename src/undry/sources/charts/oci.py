@@ -2,21 +2,21 @@
 
 import hashlib
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from undry.golang.semver import SemverError, is_constraint, max_satisfying
 from undry.model.problems import InputError, MissingInputError
+from undry.model.settings.repo_server import LAYER_TYPES_KEY, PARAMETERS_MAP
 from undry.sources.charts.registry import HELM_LAYER, Manifest, Registry
 from undry.sources.repo_view import RepoView, Snapshot
 from undry.sources.tree import FolderTree
 
 HELM_CONFIG = "application/vnd.cncf.helm.config.v1+json"
-# The default of the repo server's --oci-layer-media-types.
-_ALLOWED_LAYERS = ("application/vnd.oci.image.layer.v1.tar", "application/vnd.oci.image.layer.v1.tar+gzip", HELM_LAYER)
 _MAX_LAYERS = 10
 
 
-def artifact_snapshot(view: RepoView, url: str, revision: str) -> Snapshot:
+def artifact_snapshot(view: RepoView, url: str, revision: str, layer_types: Collection[str]) -> Snapshot:
     """The files of an artifact. `revision` is a tag, a range of tags or a digest; the snapshot's is the digest."""
     services = view.services
     if folder := services.mapped(url):
@@ -28,7 +28,7 @@ def artifact_snapshot(view: RepoView, url: str, revision: str) -> Snapshot:
     else:
         digest = view.pins.resolve("artifacts", f"{registry.url}:{revision}", lambda: _resolve(registry, revision))
     what = f"{registry.url}@{digest}"
-    media_type, layer = _content_layer(registry.manifest(digest), what)
+    media_type, layer = _content_layer(registry.manifest(digest), layer_types, what)
     downloads = services.downloads
     folder = downloads.unpacked(
         layer, lambda: downloads.read(layer, lambda: registry.blob(layer), what=what), what=what
@@ -59,14 +59,14 @@ def _resolve(registry: Registry, revision: str) -> str:
         raise InputError(f"no tag of {registry.url} satisfies {revision!r}", hint="widen the range") from None
 
 
-def _content_layer(manifest: Manifest, what: str) -> tuple[str, str]:
+def _content_layer(manifest: Manifest, allowed: Collection[str], what: str) -> tuple[str, str]:
     if len(manifest.layers) > _MAX_LAYERS:
         raise InputError(f"{what} has {len(manifest.layers)} layers; Argo CD accepts {_MAX_LAYERS}")
     endings = HELM_LAYER if manifest.config.media_type == HELM_CONFIG else ("tar", "tar+gzip", "tar.gzip")
     layers = [layer for layer in manifest.layers if layer.media_type.endswith(endings)]
     for layer in layers:
-        if layer.media_type not in _ALLOWED_LAYERS:
-            hint = f"push it as {_ALLOWED_LAYERS[1]}"
+        if layer.media_type not in allowed:
+            hint = f"list that type under {LAYER_TYPES_KEY} in {PARAMETERS_MAP}, or push it as an allowed one"
             raise InputError(f"{what} has a layer of type {layer.media_type}, which Argo CD refuses", hint=hint)
     if len(layers) != 1:
         raise InputError(f"{what} has {len(layers)} content layers", hint="Argo CD needs exactly one tar layer")

@@ -1,6 +1,7 @@
 """Reading from an OCI registry, by the OCI distribution specification."""
 
 import re
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode, urljoin
 
@@ -101,13 +102,14 @@ class Registry:
         guess = not self._scheme and is_loopback(self._host)
         scheme = self._scheme or ("http" if guess or (login and login.plain_http) else "https")
         url = f"{scheme}://{self._host}/v2/{self._name}/{path}"
-        response = http.get(url, headers=_ACCEPT, auth=self._auth, tls=tls)
+        get = partial(http.get, url, headers=_ACCEPT, tls=tls, is_archive=path.startswith("blobs/"))
+        response = get(auth=self._auth)
         self._scheme = "https" if guess and response.status == 400 else scheme
         if self._scheme != scheme:
             return self._get(path, what)
         if response.status == 401 and origin_of(response.url) == origin_of(url):
             self._auth = self._authorize(response)
-            response = http.get(url, headers=_ACCEPT, auth=self._auth, tls=tls)
+            response = get(auth=self._auth)
         if response.status == 404:
             raise InputError(f"cannot find {what}", hint="check the name and the version")
         return response.require(what, hint=_LOGIN_HINT, code=Code.MISSING_CREDENTIALS)

@@ -122,7 +122,8 @@ class _Server:
             return _Registry(self._charts, repository).archive(name.partition(":")[0], version)
         login = self._charts.credentials.for_download(self._url)
         own = login and (login.pass_to_all or origin_of(url) == origin_of(self._url))
-        return download(self._charts.http, url, what, login if own else self._charts.credentials.for_download(url))
+        login = login if own else self._charts.credentials.for_download(url)
+        return download(self._charts.http, url, what, login, is_archive=True)
 
     def _download(self, chart: str, version: str) -> str:
         url, announced = self._entry(chart, version)
