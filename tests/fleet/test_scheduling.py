@@ -57,8 +57,8 @@ def test_instances_share_the_jobs(undry, tmp_path, marks):
 
 @pytest.mark.parametrize("output", ["yaml", "json"])
 def test_output_begins_before_the_last_app_is_rendered(undry, tmp_path, marks, output):
-    # Long enough to leave the buffer of standard output.
-    template = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: big}\ndata: {text: {{ repeat 100000 "x" }}}\n'
+    # Long enough to leave the buffer of standard output, which has 128 KiB since Python 3.14.
+    template = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: big}\ndata: {text: {{ repeat 300000 "x" }}}\n'
     files = {"chart/Chart.yaml": CHART, "chart/templates/all.yaml": template}
     repo = make_repo(tmp_path / "repo", files | {"apps.yaml": [application(it, "chart") for it in ("first", "last")]})
     helm = helm_that_first("case \"$*\" in *last*) await '[ -e read ]';; esac", marks)

@@ -1,11 +1,15 @@
 """CEL rules. The differential test compares the common sorts with the API server; these are the edges."""
 
+import sys
+
 import pytest
 
 from tests.check.fleets import app, found, thing
 from tests.support.repos import make_repo
 from undry.check.apiserver.cel import engine
 from undry.check.apiserver.cel.engine import Verdict, evaluate
+
+pytestmark = pytest.mark.skipif(sys.version_info >= (3, 15), reason="cel-expr-python has no wheel for this Python")
 
 
 def crd(*rules):

@@ -28,7 +28,7 @@ RUNAWAYS = [
     ('{{ define "a" }}{{ template "a" }}{{ end }}{{ template "a" }}', "depth"),
     ("{{ " + "(" * 5000 + "1" + ")" * 5000 + " }}", "depth"),
     ("{{ if 1 }}" * 5000, "depth"),
-    ('{{ repeat 9000 "[" | fromJson }}', "depth"),
+    ('{{ print (repeat 9000 "[") (repeat 9000 "]") | fromJson }}', "depth"),
     ("{{ range 9000 }}" + "text" * 20 + "{{ end }}", "output_bytes"),
     (f'{{{{ repeat {HUGE} "a" }}}}', "output_bytes"),
     (f'{{{{ indent {HUGE} "a" }}}}', "output_bytes"),
