@@ -32,7 +32,9 @@
     - git symbolic-ref refs/remotes/origin/HEAD "refs/remotes/origin/$CI_DEFAULT_BRANCH"
     # In a fork, the Applications still name the parent project.
     - git config remote.upstream.url "$CI_MERGE_REQUEST_PROJECT_URL"
-    - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA} status=0
+    # By name, since apps may track the target branch.
+    - base=origin/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME status=0
+    - git update-ref "refs/remotes/$base" "${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}"
 
 undry-diff:
   extends: .undry-review

@@ -33,7 +33,8 @@ def server(url):
 
 class Pipeline:
     def __init__(self, folder, env, source, url):
-        self.folder, self.env, self.source, self.url = folder, env | {"CI_DEFAULT_BRANCH": "main"}, source, url
+        branches = {"CI_DEFAULT_BRANCH": "main", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main"}
+        self.folder, self.env, self.source, self.url = folder, env | branches, source, url
 
     def run(self, name, cached=None, **variables):
         job, folder = extended(name), self.folder / name
