@@ -115,7 +115,7 @@ def test_a_file_in_the_way_is_not_overwritten(make_world):
     assert "team on env/dev is not a folder" in errors(world.push(code=2))["cart"]
 
 
-@pytest.mark.parametrize(("text", "words"), [("{", "damaged"), ('{"version": 2}', "upgrade undry")])
+@pytest.mark.parametrize(("text", "words"), [("{", "damaged"), ('{"version": 3}', "upgrade undry")])
 def test_an_index_that_cannot_be_read_stops_its_branch(make_world, text, words):
     world = make_world(plain("shop"))
     world.push()

@@ -161,7 +161,8 @@ def test_status_shows_staged_and_live_and_how_far_behind(make_world):
 
     def shop():
         [app] = world.run("status", "-o", "json").ok().json()["branches"][0]["apps"]
-        return app["staged"], app["live"], app["awaitsPromotion"]
+        sides = (it and {key: it[key] for key in ("drySha", "behind")} for it in (app["staged"], app["live"]))
+        return *sides, app["awaitsPromotion"]
 
     assert shop() == (None, None, False)
     first = world.work.sha()

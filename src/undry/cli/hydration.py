@@ -28,16 +28,17 @@ paths_argument = click.argument(
 from_option = option("--from", "dry_branch", default="", metavar="BRANCH", help="The branch that defines the apps.")
 remote_option = option("--remote", default="", metavar="NAME", help="The checkout's remote.  [default: origin]")
 
-_MARKS = {"added": "+", "modified": "~", "pruned": "-", "orphaned": "?", "failed": "!"}
+_MARKS = {"added": "+", "modified": "~", "pruned": "-", "orphaned": "?", "failed": "!", "held": "=", "released": ">"}
+_REMARKS = {"orphaned": "no app is hydrated here; --prune removes it", "released": "released"}
 
 
-def pushing_options(command: F) -> F:
+def pushing_options(command: F, pr_help: str = "Open or update a pull request from each staging branch.") -> F:
     kinds = click.Choice(["github", "gitlab", "gitea", "bitbucket", "bitbucket-server", "azure-devops"])
     for add in (
         option("--forge-url", default="", metavar="URL", help="Its address, if the repository's URL does not tell."),
         option("--forge", type=kinds, help="The kind of server.  [default: found out]"),
         # Not from UNDRY_PR, which names a pull request for `undry diff`.
-        click.option("--pr", is_flag=True, help="Open or update a pull request from each staging branch."),
+        click.option("--pr", is_flag=True, help=pr_help),
         option("--push-creds", multiple=True, type=FILE, help="Argo CD repository Secrets that may write."),
         option("--push-token", multiple=True, metavar="HOST=VARIABLE", help="The token that may write to HOST."),
     ):
@@ -92,13 +93,15 @@ def _branch_lines(branch: BranchPlan) -> Iterator[str]:
     yield f"{branch.branch}{staging} in {branch.repo_url}: {_outcome(branch)}"
     if branch.status in ("pending", "pushed"):
         for commit in branch.commits:
-            is_index_only = commit.edits and not any("/" in edit.path for edit in commit.edits)
+            is_index_only = commit.edits and not commit.merge and not any("/" in edit.path for edit in commit.edits)
             remark = " (only records apps in the index)" if is_index_only else ""
             yield "  commit " + commit.message.partition("\n")[0] + remark
+        if branch.staging and branch.staging.commits:
+            yield f"  {branch.staging.branch} merges this, so that it still merges cleanly"
     for app in branch.apps:
         if app.change in _MARKS:
-            notes = ["no app is hydrated here; --prune removes it"] if app.change == "orphaned" else app.causes
-            yield f"  {_MARKS[app.change]} {app.path} ({app_id(app.app)})" + "".join(f": {note}" for note in notes)
+            notes = [_REMARKS[app.change]] if app.change in _REMARKS else app.causes
+            yield f"  {_MARKS[app.change]} {app.path} ({app_id(app.app)})" + (f": {'; '.join(notes)}" if notes else "")
             yield from (f"      {line}" for line in app.detail.splitlines())
     counts = Counter(app.change for app in branch.apps if app.change not in _MARKS)
     if counts:
@@ -109,9 +112,9 @@ def _branch_lines(branch: BranchPlan) -> Iterator[str]:
 
 def _outcome(branch: BranchPlan) -> str:
     what = plural(len(branch.commits), "commit") if branch.commits else "no commit"
-    note = f"note {branch.dry_sha[:7]}"
+    what += f" and note {branch.dry_sha[:7]}" if branch.note else ""
     if branch.status == "pending":
-        return f"would push {what} and {note}"
+        return f"would push {what}"
     if branch.status == "pushed":
-        return f"pushed {what} and {note}; now at {branch.hydrated_sha[:7]}"
+        return f"pushed {what}; now at {branch.hydrated_sha[:7]}"
     return "up to date" if branch.status == "current" else "left as it was"

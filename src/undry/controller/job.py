@@ -14,7 +14,7 @@ from undry.controller.cluster.status import StatusWriter
 from undry.controller.cluster.watches import Request
 from undry.controller.logs import log, problem_of
 from undry.controller.outcomes import Ending, ending_of, most_urgent_first
-from undry.controller.poller import Poller
+from undry.controller.poller import Poller, sync_sources
 from undry.controller.replica import Replica
 from undry.controller.server import metrics
 from undry.controller.workers.app_keys import TOKEN_TOPIC, AppKeys
@@ -43,7 +43,7 @@ class Job:
         self._requests, self._started = requests, time.monotonic()
         self._statuses = StatusWriter(replica)
         self._planned = Planned()
-        self._polled = {dry.key: poller.commit(dry)[0] for dry in branch.dry_sources}
+        self._polled = {dry.key: poller.commit(dry)[0] for dry in (*branch.dry_sources, *sync_sources(branch))}
         self._lease: HeldLease
 
     def run(self, claim: Claim | None, reason: str) -> None:
@@ -145,6 +145,9 @@ class Job:
         metrics.DURATION.observe(seconds)
         for warning in self._planned.warnings:
             log("warning", str(warning), branch=str(branch))
+        for key, outcome in ending.outcomes.items():
+            if outcome.hold:
+                log("info", "held", branch=str(branch), app="/".join(key), hold=outcome.hold)
         by_error: dict[str, list[str]] = {}
         for key, outcome in ending.outcomes.items():
             if outcome.is_at_fault:

@@ -37,6 +37,8 @@ def ending_of(branch: Branch, planned: Planned, shared: Problem | None) -> Endin
         dry_sha = planned.commits.get(app.dry.key, "")
         if problem := own.get(app.name) or shared:
             outcomes[app.key] = Outcome(dry_sha, error=_text(problem), is_at_fault=True)
+        elif hydrated_sha and app.name in results and (result := results[app.name]).change == "held":
+            outcomes[app.key] = Outcome(result.dry_sha, hydrated_sha, hold="; ".join(result.causes))
         elif hydrated_sha and app.name in results:
             has_changed = results[app.name].change in ("added", "modified")
             outcomes[app.key] = Outcome(dry_sha, hydrated_sha, has_changed=has_changed)

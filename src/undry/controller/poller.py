@@ -10,16 +10,17 @@ from msgspec.structs import replace
 
 from undry.controller.cluster.apps import DrySource, digest
 from undry.controller.cluster.keyring import Entries
-from undry.controller.cluster.snapshot import ClusterSnapshot
+from undry.controller.cluster.snapshot import Branch, ClusterSnapshot
 from undry.controller.logs import log, problem_of
 from undry.controller.replica import Replica
 from undry.controller.server import metrics
 from undry.controller.slots import Slots
 from undry.controller.workers.app_keys import TOKEN_TOPIC, AppKeys
 from undry.controller.workers.children import CancelledError
-from undry.controller.workers.mirrors import Polled, PollTask, poll
+from undry.controller.workers.mirrors import HOLDS_OF, Polled, PollTask, poll
 from undry.model.problems import UndryError
 from undry.sources.git import urls
+from undry.sources.git.revisions import HEADS
 from undry.sources.retry import doubling
 
 _AT_ONCE = 8
@@ -43,6 +44,13 @@ class _Repository:
     found: Polled = field(default_factory=lambda: Polled({}, ""))
 
 
+def sync_sources(branch: Branch) -> list[DrySource]:
+    """What to watch of a sync branch that is in a dry repository. A staging branch must follow its every move."""
+    near = (app for app in branch.admitted if urls.identity(app.place.url) == app.dry.repository)
+    names = {(app.place.url, app.place.sync_branch.removeprefix(HEADS)) for app in near}
+    return [DrySource(url, HOLDS_OF + name if name == branch.name else name) for url, name in sorted(names)]
+
+
 class Poller:
     def __init__(self, replica: Replica) -> None:
         self._replica = replica
@@ -56,6 +64,8 @@ class Poller:
         for app in (app for branch in snapshot.branches.values() for app in branch.admitted):
             revisions[app.dry.repository].add(app.dry.revision)
             readers[app.dry.repository].add((app.dry.url, app.project))
+        for sync in (it for branch in snapshot.branches.values() for it in sync_sources(branch)):
+            revisions[sync.repository].add(sync.revision)
         followed = {}
         for name in revisions:
             followed[name] = repository = self._repositories.get(name) or _Repository()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from undry.controller.cluster.leases import Claim
 from undry.controller.cluster.snapshot import Branch
-from undry.controller.poller import Poller
+from undry.controller.poller import Poller, sync_sources
 from undry.sources.retry import doubling
 
 _LONGEST_RETRY = 120
@@ -26,11 +26,11 @@ def reason_to_hydrate(
         return f"{claim.holder} did not finish"
     if record.inputs != branch.inputs and not is_served:
         return "an Application or its values changed"
-    for dry in branch.dry_sources:
+    for dry in (*branch.dry_sources, *sync_sources(branch)):
         commit, known_from = poller.commit(dry)
         if commit and commit != record.commits.get(dry.key):
             if known_from >= claim.seen_at:
-                return "a new dry commit"
+                return "a new dry commit" if dry in branch.dry_sources else "the sync branch changed"
             # It may be our poll that is behind.
             poller.hurry([dry.repository], claim.seen_at)
     if record.result != "done" and record.access != branch.access and not is_served:

@@ -4,10 +4,12 @@ from typing import Literal
 
 import msgspec
 
-from undry.hydrate.branch.notes import Note, Sha
+from undry.hydrate.branch.notes import Note
+from undry.hydrate.branch.paths import Sha
 from undry.model.problems import Problem
 
-Change = Literal["added", "modified", "unchanged", "failed", "unselected", "pruned", "orphaned"]
+Change = Literal["added", "modified", "unchanged", "failed", "unselected", "pruned", "orphaned", "held", "released"]
+Mode = Literal["100644", "100755", "120000", "160000"]
 
 BranchStatus = Literal["pending", "pushed", "current", "failed", "moved", "stale"]
 """
@@ -43,15 +45,19 @@ class Edit(_Data, frozen=True):
 
     path: str
     blob: Sha | None = None
-    mode: Literal["100644", "100755"] = "100644"
+    mode: Mode = "100644"
+    is_copy: bool = False
+    """The commit that is merged has the same, so the plan need not carry the content."""
 
 
 class Commit(_Data, frozen=True):
     message: str
     edits: tuple[Edit, ...]
-    note: Note
+    note: Note | None
     author_name: str = ""
     author_email: str = ""
+    merge: Sha | None = None
+    """A second parent, from a branch's sync branch or from its staging branch. Only the first commit has one."""
 
 
 class DryRef(_Data, frozen=True):
@@ -84,6 +90,8 @@ class BranchPlan(_Data, frozen=True):
     problems: tuple[Problem, ...] = ()
     warnings: tuple[Problem, ...] = ()
     pull_request: str = ""
+    staging: "BranchPlan | None" = None
+    """For a sync branch: its staging branch, which moves in the same push, and merges the new tip if it has commits."""
 
     @property
     def dry_sha(self) -> str:
@@ -120,4 +128,4 @@ class Plan(_Data, frozen=True):
 
     def blob_ids(self) -> list[str]:
         edits = (edit for branch in self.branches for commit in branch.commits for edit in commit.edits)
-        return list(dict.fromkeys(edit.blob for edit in edits if edit.blob))
+        return list(dict.fromkeys(edit.blob for edit in edits if edit.blob and not edit.is_copy))

@@ -20,7 +20,7 @@ from undry.model.problems import Problem
 from undry.sources.retry import back_off
 from undry.sources.services import Services
 
-_ROUNDS = 8
+ROUNDS = 8
 # Stands in the index for a PATH that is not in the repository.
 OUTSIDE = "-"
 
@@ -58,7 +58,7 @@ class Hydration:
 
     def push(self) -> Plan:
         plan = self._push(self._plan())
-        for attempt in range(1, _ROUNDS):
+        for attempt in range(1, ROUNDS):
             moved = {(it.repo_url, it.branch) for it in plan.branches if it.status == "moved"}
             if not moved:
                 break

@@ -18,7 +18,6 @@ from undry.hydrate.run import OUTSIDE
 from undry.model.config.file import Config
 from undry.model.objects import Object, Resource, identify
 from undry.model.problems import InputError, Origin
-from undry.sources.git import revisions
 from undry.sources.services import Services
 
 
@@ -48,17 +47,6 @@ def plan_cluster_branch(
     if plan.errors or len(plan.branches) != 1:
         raise InputError("; ".join(map(str, plan.errors)) or "the apps do not go to one branch")
     return plan
-
-
-def resolve_revision(server: Server, revision: str) -> str:
-    refs = server.listing.refs
-    if not revisions.find_ref(refs, revision) and not server.scratch_repository.commit(revision):
-        if revisions.FULL_SHA.fullmatch(revision):
-            server.fetch([revision])
-        elif revision.isalnum():
-            # An abbreviated id can only be found in the whole history.
-            server.fetch(refs.values(), history=True)
-    return revisions.resolve(server.scratch_repository, refs, revision, server.name)[0]
 
 
 class _ClusterRepoView(DryRepoView):

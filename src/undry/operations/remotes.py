@@ -40,13 +40,15 @@ def open_servers(services: Services, access: RemoteAccess) -> Servers:
     return servers
 
 
-def with_pull_requests(services: Services, servers: Servers, plan: Plan, wanted: PullRequests | None) -> Plan:
+def with_pull_requests(
+    services: Services, servers: Servers, plan: Plan, wanted: PullRequests | None, message: str = ""
+) -> Plan:
     if not wanted:
         return plan
     from undry.hydrate.publishing.pull_requests import open_pull_requests
     from undry.sources.forge.finder import ForgeChoice
 
-    return open_pull_requests(services, servers, plan, ForgeChoice(wanted.forge, wanted.forge_url))
+    return open_pull_requests(services, servers, plan, ForgeChoice(wanted.forge, wanted.forge_url), message)
 
 
 def merged_previews(

@@ -30,6 +30,8 @@ class Outcome:
     has_changed: bool = False
     is_at_fault: bool = False
     """False for an app that only shares its branch with a failure."""
+    hold: str = ""
+    """What to say about an app that was left alone. `dry_sha` is then the commit that it stays at."""
 
 
 def timestamp() -> str:
@@ -64,7 +66,7 @@ class StatusWriter:
             return
         old, message = now.status, outcome.error and f"Failed to hydrate: {outcome.error}"[:_MESSAGE_LENGTH]
         shas = {name: sha for name, sha in (("drySHA", outcome.dry_sha), ("hydratedSHA", outcome.hydrated_sha)) if sha}
-        operation = self._operation(app, "Failed" if message else "Hydrated", message) | shas
+        operation = self._operation(app, "Failed" if message else "Hydrated", message or outcome.hold) | shas
         new = old | {"currentOperation": operation | {"finishedAt": timestamp()}}
         if not message:
             new["lastSuccessfulOperation"] = shas | {"sourceHydrator": operation["sourceHydrator"]}
@@ -75,6 +77,8 @@ class StatusWriter:
         self._write(now, new, refresh=has_moved)
         if is_news and outcome.is_at_fault:
             self._emit(app, "Warning", "HydrationFailed", message)
+        elif outcome.hold and outcome.hold != dig(old, "currentOperation", "message"):
+            self._emit(app, "Normal", "Held", outcome.hold)
         elif is_news and not message and (outcome.has_changed or now.hydrated_place != app.place):
             text = f"Hydrated {outcome.dry_sha[:7]} to {app.place.branch} at {outcome.hydrated_sha[:7]}"
             self._emit(app, "Normal", "Hydrated", text)

@@ -21,11 +21,12 @@ from undry.hydrate.blobs import Blobs
 from undry.hydrate.plan import BranchPlan
 from undry.hydrate.planning.policy import Policy
 from undry.hydrate.publishing.bundle import save_bundle
+from undry.hydrate.remote.dry import resolve_revision
 from undry.hydrate.remote.servers import Servers
 from undry.model.objects import Object
 from undry.model.options import Options
 from undry.model.problems import Problem, TemporaryError, UndryError
-from undry.operations.reconcile import load_cluster_apps, plan_cluster_branch, resolve_revision
+from undry.operations.reconcile import load_cluster_apps, plan_cluster_branch
 from undry.sources.services import Services
 
 
@@ -94,6 +95,7 @@ def _policy(config: ControllerConfig) -> Policy:
         allow_varying=config.allow_varying,
         keep_going=config.keep_going,
         guard_projects=True,
+        apps_are_applied=True,
     )
 
 

@@ -13,6 +13,7 @@ from undry.hydrate.blobs import Blobs
 from undry.hydrate.plan import BranchPlan
 from undry.hydrate.publishing.bundle import load_bundle
 from undry.hydrate.publishing.push import push_plan
+from undry.hydrate.publishing.validation import validate_merge
 from undry.hydrate.remote.servers import Servers
 from undry.model.options import Options
 from undry.model.problems import InputError
@@ -43,6 +44,7 @@ def push(task: PushTask, ask: Ask) -> BranchPlan:
         if len(plan.branches) != 1 or not _is_expected(plan.branches[0], task):
             raise InputError(f"the renderer planned another branch than {task.branch}", hint="please report it")
         open_server(services, servers, task.url, task.mirror)
+        validate_merge(servers, plan.branches[0])
         return replace(push_plan(services, servers, plan, blobs).branches[0], commits=())
 
 

@@ -1,15 +1,19 @@
 """A hydrated branch at one commit."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
-from undry.hydrate.blobs import blob_id
+from undry.hydrate.blobs import Blobs, blob_id
 from undry.hydrate.branch.index import Index, parse_index
 from undry.hydrate.branch.metadata import read_files, read_metadata
-from undry.hydrate.branch.notes import NOTES_REF, Note, note_paths, parse_note
+from undry.hydrate.branch.notes import NOTES_REF, Note, Waiting, note_paths, parse_note
 from undry.hydrate.branch.paths import INDEX, MANIFEST, METADATA, README
 from undry.hydrate.branch.resource_files import joined
+from undry.hydrate.plan import Edit
+from undry.hydrate.remote.scratch import EMPTY_TREE, file_command
 from undry.hydrate.remote.servers import Listing, Server
+from undry.model.problems import InputError
+from undry.sources.git.revisions import HEADS
 from undry.sources.tree import FOLDER, Entry, read_all
 
 
@@ -19,7 +23,7 @@ class Branch:
     def __init__(self, server: Server, listing: Listing, name: str, commit: str | None) -> None:
         self.server, self.name, self.commit = server, name, commit
         self._manifest_ids: dict[str, str | None] = {}
-        self._notes = listing.refs.get(NOTES_REF)
+        self._listing, self._notes = listing, listing.refs.get(NOTES_REF)
 
     @classmethod
     def fetch(cls, server: Server, name: str, start: str = "") -> "Branch":
@@ -28,6 +32,24 @@ class Branch:
         commit = listing.tip(name) or listing.tip(start)
         server.fetch([commit, listing.refs.get(NOTES_REF)])
         return cls(server, listing, name, commit)
+
+    def at(self, commit: str | None) -> "Branch":
+        return Branch(self.server, self._listing, self.name, commit)
+
+    def edited(self, edits: Sequence[Edit], blobs: Blobs, note: Note | None) -> "Branch":
+        """The branch as it would be, on a commit that is never pushed. Contents that `blobs` lacks are in git."""
+        commit = self.commit
+        if edits:
+            contents = (blobs.get(it) for it in {edit.blob for edit in edits} if it and it in blobs)
+            files = (file_command(it.path, it.mode, it.blob) for it in edits)
+            commit = self.server.scratch_repository.draft(self.commit, contents, files)
+        made = self.at(commit)
+        made.note = note
+        return made
+
+    @property
+    def tree_id(self) -> str:
+        return self.server.scratch_repository.tree(self.commit).id if self.commit else EMPTY_TREE
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
@@ -86,6 +108,14 @@ class Branch:
         found = (self.server.scratch_repository.read(f"{self._notes}:{path}") for path in note_paths(self.commit))
         return parse_note(next(filter(None, found), None))
 
+    @property
+    def waiting(self) -> dict[str, Waiting]:
+        return self.note.undry.waiting if self.note and self.note.undry else {}
+
+    @property
+    def other_repositories(self) -> tuple[str, ...]:
+        return self.note.undry.repositories if self.note and self.note.undry else ()
+
     @cached_property
     def dry_sha(self) -> str:
         """The dry commit of the branch as a whole. A commit that a merge made has no note, but keeps the metadata."""
@@ -98,9 +128,13 @@ class Branch:
         if self.note:
             return self._exceptions.get(path, self.note.dry_sha)
         entry = self.index.paths.get(path)
-        if entry and (entry.basis or self.index.mixed):
+        is_as_recorded = entry.blob == self.manifest_id(path) if entry else not self.index.paths
+        if entry and is_as_recorded and (entry.basis or self.index.mixed):
             return entry.dry_sha
-        return self.dry_sha or read_metadata(self.read(f"{path}/{METADATA}"))[1]
+        if is_as_recorded and self.dry_sha:
+            return self.dry_sha
+        # A folder that someone copied from another commit brings its own metadata.
+        return read_metadata(self.read(f"{path}/{METADATA}"))[1] or self.dry_sha
 
     def former_path(self, app: str, path: str) -> str:
         """Where an app that is to go to `path` has its manifest so far."""
@@ -119,3 +153,23 @@ class Branch:
     @cached_property
     def _exceptions(self) -> dict[str, str]:
         return self.note.dry_shas() if self.note else {}
+
+
+def hydrated_branches(server: Server, but: Collection[str] = ()) -> list[Branch]:
+    """The branches that undry hydrates to. Their notes tell them from most others without a fetch."""
+    listing = server.listing
+    tips = {ref.removeprefix(HEADS): sha for ref, sha in listing.refs.items() if ref.startswith(HEADS)}
+    others = [Branch(server, listing, name, sha) for name, sha in sorted(tips.items()) if name not in but]
+    if not others or NOTES_REF not in listing.refs:
+        return []
+    server.fetch([listing.refs[NOTES_REF]])
+    noted = [branch for branch in others if branch.note]
+    server.fetch(branch.commit for branch in noted)
+    return list(filter(_names_itself, noted))
+
+
+def _names_itself(branch: Branch) -> bool:
+    try:
+        return branch.index.branch == branch.name
+    except InputError:
+        return False

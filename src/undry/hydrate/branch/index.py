@@ -1,12 +1,14 @@
 """`undry.index`: what undry owns on a branch and what each path was made from. See docs/formats.md."""
 
+from functools import cached_property
+
 import msgspec
 
-from undry.hydrate.branch.notes import Sha
-from undry.hydrate.branch.paths import INDEX, is_clean_path
+from undry.hydrate.branch.paths import INDEX, Sha, is_clean_path
 from undry.model.problems import InputError, Origin
 
-INDEX_VERSION = 1
+# Version 2 adds holds. An index without any is written as version 1, which older releases can still work with.
+INDEX_VERSION = 2
 
 
 class Basis(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
@@ -17,6 +19,16 @@ class Basis(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     """By `repository@revision`. The repository is left out for the one that defines the apps."""
     roots: tuple[str, ...] = ()
     """The PATH arguments, relative to the repository."""
+
+
+class Hold(msgspec.Struct, frozen=True):
+    since: str
+    by: str = ""
+    reason: str = ""
+
+    def __str__(self) -> str:
+        by, reason = self.by and f" by {self.by}", self.reason and f": {self.reason}"
+        return f"held since {self.since[:10]}{by}{reason}"
 
 
 class Entry(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
@@ -51,16 +63,23 @@ class Entry(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     """Someone else put a README there first, so it is neither written nor pruned."""
     basis: Basis | None = None
     """The revisions that this path was rendered from. Present only if a later commit skipped the path."""
+    hold: Hold | None = None
+    """On the entry's own line, so that git cannot merge a change to the app past a hold that it does not know of."""
 
 
-class Index(msgspec.Struct, frozen=True, rename="camel"):
-    version: int = INDEX_VERSION
+class Index(msgspec.Struct, frozen=True, rename="camel", dict=True):
     branch: str = ""
     """The branch this was written to. A copy that was promoted to a sync branch still names the staging branch."""
     basis: Basis | None = None
     mixed: bool = False
     """Whether some paths stand for another dry commit than the root metadata names."""
     paths: dict[str, Entry] = {}
+    sync_branch: str = ""
+    """The branch that Argo CD syncs these paths from. Older releases did not record it."""
+
+    @cached_property
+    def holds(self) -> dict[str, Hold]:
+        return {path: entry.hold for path, entry in self.paths.items() if entry.hold}
 
 
 class _Version(msgspec.Struct):
@@ -74,8 +93,9 @@ def encode_index(index: Index) -> bytes:
         return msgspec.json.encode(value, order="deterministic")
 
     lines = b",\n".join(b"    %s: %s" % (dump(path), dump(index.paths[path])) for path in sorted(index.paths))
-    fields = ("version", "branch", "basis", "mixed")
-    head = b"".join(b"  %s: %s,\n" % (dump(name), dump(getattr(index, name))) for name in fields)
+    fields = {"version": INDEX_VERSION if index.holds else 1, "branch": index.branch, "syncBranch": index.sync_branch}
+    fields |= {"basis": index.basis, "mixed": index.mixed}
+    head = b"".join(b"  %s: %s,\n" % (dump(name), dump(value)) for name, value in fields.items())
     return b'{\n%s  "paths": {\n%s\n  }\n}\n' % (head, lines)
 
 
@@ -84,8 +104,8 @@ def parse_index(content: bytes, branch: str) -> Index:
     repair = f"restore {INDEX} from the branch's history, or delete it: the next hydration writes a new one"
     try:
         version = msgspec.json.decode(content, type=_Version).version
-        if version != INDEX_VERSION:
-            message = f"the index has format version {version}, and this undry reads version {INDEX_VERSION}"
+        if not 1 <= version <= INDEX_VERSION:
+            message = f"the index has format version {version}, and this undry reads up to version {INDEX_VERSION}"
             raise InputError(message, at=at, hint="upgrade undry")
         index = msgspec.json.decode(content, type=Index)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:

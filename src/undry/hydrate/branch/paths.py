@@ -3,6 +3,9 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from typing import Annotated
+
+import msgspec
 
 from undry.hydrate.branch.resource_files import is_resource_file
 from undry.model.problems import InputError
@@ -14,6 +17,8 @@ ATTRIBUTES = ".gitattributes"
 INDEX = "undry.index"
 APP_FILES = (MANIFEST, METADATA, README)
 ROOT_FILES = (METADATA, ATTRIBUTES, INDEX)
+
+Sha = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{40}\Z")]
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]")
 # The spellings of ".git" that git refuses to check out on some file system.

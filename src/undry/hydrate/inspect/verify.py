@@ -17,11 +17,11 @@ from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.renders import Render, render_manifests, repeat_renders
 from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.planning.secrets.generated import with_kept_values
-from undry.hydrate.planning.targets import AppTarget
+from undry.hydrate.planning.targets import AppTarget, find_server
 from undry.hydrate.remote.dry import ANY_OWN_REVISION, DryRepoView
-from undry.hydrate.remote.servers import Server, Servers
+from undry.hydrate.remote.servers import Servers
 from undry.hydrate.run import OUTSIDE, load_scope
-from undry.model.problems import InputError, Problem, UndryError, did_you_mean
+from undry.model.problems import InputError, Problem, UndryError
 from undry.sources.git.revisions import HEADS
 from undry.sources.memo import Memo
 from undry.sources.services import Services
@@ -43,6 +43,12 @@ class Verdict(msgspec.Struct, frozen=True):
     problem: Problem | None = None
 
 
+def as_on_branch(target: AppTarget, render: Render, branch: Branch, engine: Engine, blobs: Blobs) -> Render:
+    """The render, with the generated values that the branch has."""
+    render = repeat_renders(engine, {target.app: render}, blobs)[target.app]
+    return with_kept_values(target.app, render, branch.manifest(target.path), engine, _ANY_OUTPUT, blobs)
+
+
 class Verification:
     def __init__(
         self,
@@ -60,7 +66,8 @@ class Verification:
         self._view = DryRepoView.current(services, servers, dry_branch, may_be_empty=bool(paths))
         self._scopes: Memo[tuple[HydrationScope, dict[str, AppTarget]]] = Memo()
         name = branch.removeprefix(HEADS)
-        self.branch = Branch.fetch(self._find_server(name, repo_url), name)
+        server = find_server(servers, name, repo_url, lambda: self._today.branch_targets, self._view.branch)
+        self.branch = Branch.fetch(server, name)
 
     def verdicts(self) -> list[Verdict]:
         branch = self.branch
@@ -77,7 +84,7 @@ class Verification:
                 continue
             if target.app in scope.selected:
                 work.setdefault(scope, []).append(target)
-        if work:
+        if work and not branch.index.mixed:
             scope, known = max(work, key=lambda it: len(work[it])), set(paths)
             work[scope] += (
                 it for path, it in self._targets_here(scope).items() if path not in known and self._is_due(it, scope)
@@ -97,22 +104,6 @@ class Verification:
     @cached_property
     def _today(self) -> HydrationScope:
         return load_scope(self._engine, self._view, self._paths)
-
-    def _find_server(self, name: str, repo_url: str) -> Server:
-        server = self._view.servers.open(repo_url)
-        if not repo_url and (name == self._view.branch or not server.listing.tip(name)):
-            found = {
-                it.server for it in self._today.branch_targets if it.server and name in (it.branch, it.sync_branch)
-            }
-            if len(found) > 1:
-                names = ", ".join(sorted(it.name for it in found))
-                raise InputError(f"several repositories have a branch {name}: {names}", hint="name one with --repo URL")
-            server = found.pop() if found else server
-        if not server.listing.tip(name):
-            known = [ref.removeprefix(HEADS) for ref in server.listing.refs if ref.startswith(HEADS)]
-            hint = did_you_mean(name, known) or "if it is in another repository, name that with --repo URL"
-            raise InputError(f"{server.name} has no branch {name!r}", hint=hint)
-        return server
 
     def _locate(self, path: str) -> tuple[HydrationScope, AppTarget]:
         """The app behind a path, as it was defined when the path was hydrated."""
@@ -177,9 +168,7 @@ class Verification:
         extra = "".join(f"{file} is not from the hydrator, and Argo CD applies it too.\n" for file in self._extra(path))
         if render.blob == self.branch.manifest_id(path):
             return Verdict(*about, "different" if extra else "ok", extra)
-        app, found = target.app, self.branch.manifest(path)
-        render = repeat_renders(self._engine, {app: render}, blobs)[app]
-        render = with_kept_values(app, render, found, self._engine, _ANY_OUTPUT, blobs)
+        render, found = as_on_branch(target, render, self.branch, self._engine, blobs), self.branch.manifest(path)
         if render.blob == self.branch.manifest_id(path):
             return Verdict(*about, "different" if extra else "varies", extra)
         expected = blobs.get(render.blob)

@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from undry.hydrate.blobs import Blobs
+from undry.hydrate.branch.index import Index
+from undry.hydrate.branch.notes import with_extras
 from undry.hydrate.plan import BranchPlan
 from undry.hydrate.planning.decisions import decide_app
-from undry.hydrate.planning.history import group_by_dry_source, write_history
-from undry.hydrate.planning.orphans import decide_orphan
+from undry.hydrate.planning.history import Decision, group_by_dry_source, write_history
+from undry.hydrate.planning.holds import heed_hold
+from undry.hydrate.planning.owners.orphans import decide_orphan
 from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.renders import Render
 from undry.hydrate.planning.scope import HydrationScope
@@ -18,12 +21,20 @@ from undry.model.problems import Problem
 
 
 def plan_branch(
-    state: BranchState, renders: Mapping[AppTarget, Render], scope: HydrationScope, policy: Policy, blobs: Blobs
+    state: BranchState,
+    renders: Mapping[AppTarget, Render],
+    scope: HydrationScope,
+    policy: Policy,
+    blobs: Blobs,
+    repositories: tuple[str, ...] | None,
 ) -> BranchPlan:
-    target, branch, claimed = state.target, state.branch, {it.path for it in state.target.apps}
-    own = [decide_app(it, state, renders.get(it), scope, policy, blobs) for it in target.apps]
+    """`repositories` are the others that the note is to remember. None leaves them as they are."""
+    target, (branch, merge, _), claimed = state.target, state.joined, {it.path for it in state.target.apps}
+    decisions = [decide_app(it, state, renders.get(it), scope, policy, blobs) for it in target.apps]
     unclaimed = (path for path in branch.index.paths if path not in claimed)
-    decisions = own + [decide_orphan(path, state, scope, policy, blobs) for path in unclaimed]
+    decisions += [decide_orphan(path, state, scope, policy, blobs) for path in unclaimed]
+    basis = scope.basis(target)
+    decisions = [heed_hold(it, branch, state.branch, basis, blobs) for it in decisions]
     groups = group_by_dry_source(decisions, scope)
     warnings = [*state.warnings, *(warning for it in decisions for warning in it.warnings)]
     if len(groups) > 1:
@@ -36,23 +47,37 @@ def plan_branch(
         target.sync_branch,
         "failed",
         tip=state.tip,
-        base=branch.commit,
-        base_note=branch.note,
+        base=state.found.commit,
+        base_note=state.found.note,
         apps=tuple(it.result for it in decisions),
         warnings=tuple(dict.fromkeys(warnings)),
     )
     has_failures = bool(plan.all_problems)
     if any(it.is_unreviewed for it in decisions) or (has_failures and not policy.keep_going):
         return plan
-    if not groups:
+    if not groups and (has_failures or not (merge or branch.index.holds)):
         return replace(plan, status="failed" if has_failures else "current", hydrated_sha=state.tip or "")
-    is_whole = not has_failures and not any(it.result.change == "unselected" and it.result.dry_sha for it in own)
-    commits, note = write_history(branch, groups, decisions, scope.basis(target), blobs, is_whole=is_whole)
+    is_whole = not has_failures and not any(_stays_behind(it) for it in decisions if it.result.path in claimed)
+    head = Index(
+        branch=target.branch, basis=basis, sync_branch=target.sync_branch if target.apps else branch.index.sync_branch
+    )
+    commits, note = (
+        write_history(branch, groups, decisions, head, blobs, is_whole=is_whole) if groups else ((), branch.note)
+    )
+    commits = (merge, *commits) if merge else commits
+    waiting = {it.result.path: it.waiting for it in decisions if it.waiting}
+    remembered = branch.other_repositories if repositories is None else repositories
+    note = note and with_extras(note, waiting, tuple(url for url in remembered if url != target.repo_url))
+    is_current = not commits and (not note or (state.tip and note == state.found.note))
     return replace(
         plan,
-        status="current" if state.tip and not commits and note == branch.note else "pending",
+        status="current" if is_current else "pending",
         commits=commits,
         note=note,
         dry_refs=scope.dry_refs(target),
         hydrated_sha="" if commits else state.tip or "",
     )
+
+
+def _stays_behind(decision: Decision) -> bool:
+    return not decision.entry and bool(decision.result.dry_sha)

@@ -7,6 +7,7 @@ import msgspec
 
 from undry.hydrate.branch.contents import Branch
 from undry.hydrate.branch.index import Entry
+from undry.hydrate.branch.past import was_changed_by_hand
 from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.planning.targets import AppTarget
 from undry.hydrate.remote.dry import DryRepoView
@@ -40,7 +41,9 @@ def explain(path: str, branch: Branch, new: Entry, commit: str) -> tuple[str, ..
     if not old:
         is_same_commit = branch.dry_sha_of(path) == new.dry_sha == commit
         return (f"{NO_DRY_CAUSE}: the branch already names this dry commit",) if is_same_commit else ()
-    if old.blob != branch.manifest_id(path):
+    if old.blob != branch.manifest_id(path) or (
+        branch.index.branch == branch.name and was_changed_by_hand(branch, path)
+    ):
         return ("the manifest on the branch was changed outside undry",)
     moved = [*_moves(old.tools, new.tools), *_moves(old.revisions, new.revisions)]
     if old.dry_key == new.dry_key:

@@ -15,6 +15,7 @@ from undry.hydrate.plan import AppResult, Edit
 from undry.hydrate.planning import causes, guards
 from undry.hydrate.planning.history import Decision, leave
 from undry.hydrate.planning.manifests import input_key
+from undry.hydrate.planning.owners.ownership import handover_refusal
 from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.renders import Render
 from undry.hydrate.planning.reviews import expect
@@ -38,6 +39,8 @@ def decide_app(
     if render and render.again:
         earlier = branch.manifest(branch.former_path(name, path))
         render = with_kept_values(target.app, render, earlier, scope.engine, policy, blobs)
+    if render and not render.problem and render.blob != branch.manifest_id(path):
+        refusal = handover_refusal(target, state.target, branch, scope, policy)
     if problem := refusal or (render and _objection(target, branch, render, scope, policy, blobs)):
         return leave(branch, name, path, "failed", problem.located(target.app.origin))
     try:

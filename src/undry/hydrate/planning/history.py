@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch.contents import Branch
-from undry.hydrate.branch.index import Basis, Entry, Index, encode_index
+from undry.hydrate.branch.index import Entry, Index, encode_index
 from undry.hydrate.branch.message import commit_message
-from undry.hydrate.branch.metadata import DryCommit, attributes, root_metadata
-from undry.hydrate.branch.notes import Note, make_note
+from undry.hydrate.branch.metadata import DryCommit, attributes, read_metadata, root_metadata
+from undry.hydrate.branch.notes import Note, Waiting, make_note
 from undry.hydrate.branch.paths import ATTRIBUTES, INDEX, METADATA
 from undry.hydrate.plan import AppResult, Change, Commit, Edit
 from undry.hydrate.planning.scope import GroupKey, HydrationScope
@@ -30,6 +30,8 @@ class Decision(msgspec.Struct, frozen=True):
     target: AppTarget | None = None
     entry: Entry | None = None
     """Both are set if the path is up to date afterwards."""
+    waiting: Waiting | None = None
+    """The output of a held app."""
     is_unreviewed: bool = False
     """Stops the whole branch, even with `--keep-going`."""
 
@@ -66,10 +68,21 @@ def group_by_dry_source(decisions: Sequence[Decision], scope: HydrationScope) ->
 
 
 def write_history(
-    branch: Branch, groups: list[Group], decisions: Sequence[Decision], basis: Basis, blobs: Blobs, *, is_whole: bool
-) -> tuple[tuple[Commit, ...], Note]:
-    """The commits, and the note of the final tip. `is_whole` is False if an app is known to stay behind."""
+    branch: Branch, groups: list[Group], decisions: Sequence[Decision], head: Index, blobs: Blobs, *, is_whole: bool
+) -> tuple[tuple[Commit, ...], Note | None]:
+    """The commits, and the note of the final tip.
+
+    `head` is the new index without its paths. `is_whole` is False if an app is known to stay behind.
+    """
     changing = [group for group in groups if any(_needs_commit(it, branch) for it in group.decisions)]
+    if (
+        is_whole
+        and branch.index.mixed
+        and len(groups) == 1
+        and read_metadata(branch.read(METADATA))[1] != groups[0].dry.sha
+    ):
+        # The last app has caught up, and gitops-promoter waits for the root metadata to say so.
+        changing = groups
     entries = {path: replace(old, basis=old.basis or branch.index.basis) for path, old in branch.index.paths.items()}
     stands_for = {
         it.result.path: branch.dry_sha_of(it.result.path) for it in decisions if it.result.change != "orphaned"
@@ -94,7 +107,7 @@ def write_history(
     for group in changing:
         advance(group)
         note = note_for(group)
-        index = Index(branch=branch.name, basis=basis, mixed=note.undry is not None, paths=entries)
+        index = replace(head, mixed=note.undry is not None or note.dry_sha != group.dry.sha, paths=entries)
         edits = (
             *(edit for it in group.decisions for edit in it.edits),
             *_root_edits(branch, group, note, index, blobs),

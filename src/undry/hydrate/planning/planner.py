@@ -8,7 +8,7 @@ from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch.notes import NOTES_REF
 from undry.hydrate.plan import AppResult, BranchPlan, Plan
 from undry.hydrate.planning.branch import plan_branch
-from undry.hydrate.planning.orphans import abandoned_branches
+from undry.hydrate.planning.owners.abandoned import find_abandoned
 from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.renders import Progress, Render, render_manifests, repeat_renders
 from undry.hydrate.planning.scope import HydrationScope
@@ -34,14 +34,19 @@ def plan_hydration(
                 f"--rotate {pattern} names no hydrated app that is selected", hint="`undry apps` lists them"
             )
     timings, engine, renders = scope.services.timings, scope.engine, dict(earlier or {})
-    targets = [it for it in _branch_targets(scope) if only is None or (it.repo_url, it.branch) in only]
+    abandoned = find_abandoned(scope) if scope.is_whole_repository and not scope.coverage.gaps else None
+    targets = [
+        it
+        for it in _branch_targets(scope, abandoned.targets if abandoned else [])
+        if only is None or (it.repo_url, it.branch) in only
+    ]
     states: list[BranchState] = []
     plans: dict[BranchTarget, BranchPlan] = {it: _failed(it, None) for it in targets if not it.server}
     with timings.stage("read branches"):
         _prefetch(targets)
         for target in (it for it in targets if it.server):
             try:
-                states.append(read_branch(target, scope, policy))
+                states.append(read_branch(target, scope, policy, blobs))
             except UndryError as error:
                 plans[target] = _failed(target, error.problem)
     with timings.stage("render"):
@@ -54,19 +59,20 @@ def plan_hydration(
         renders |= repeat_renders(engine, {it.app: renders[it.app] for it in changing}, blobs, progress)
     with timings.stage("plan commits"):
         by_target = {it: renders[it.app] for it in needed}
+        remembered = abandoned.repositories if abandoned else None
         for state in states:
             try:
-                plans[state.target] = plan_branch(state, by_target, scope, policy, blobs)
+                plans[state.target] = plan_branch(state, by_target, scope, policy, blobs, remembered)
             except UndryError as error:
                 plans[state.target] = _failed(state.target, error.problem)
     shown = tuple(plans[it] for it in targets if plans[it].apps or plans[it].problems)
-    return Plan(shown, tuple(scope.failures), (*scope.fleet.warnings, *scope.unhydrated_parents)), renders
+    warnings = (*scope.fleet.warnings, *scope.unhydrated_parents, *(abandoned.warnings if abandoned else ()))
+    return Plan(shown, tuple(scope.failures), warnings), renders
 
 
-def _branch_targets(scope: HydrationScope) -> list[BranchTarget]:
+def _branch_targets(scope: HydrationScope, abandoned: list[BranchTarget]) -> list[BranchTarget]:
     targets = [it for it in scope.branch_targets if any(target.app in scope.selected for target in it.apps)]
-    if scope.is_whole_repository and not scope.coverage.gaps:
-        targets += abandoned_branches(scope.branch_targets, scope.view.server, scope.defining_url)
+    targets += abandoned
     shard = scope.services.options.shard
     return [it for it in targets if in_shard(f"{urls.identity(it.repo_url)} {it.branch}", shard)]
 
@@ -76,7 +82,7 @@ def _prefetch(targets: list[BranchTarget]) -> None:
     for server in {target.server for target in targets if target.server}:
         try:
             listing = server.listing
-            tips = (listing.tip(it.branch) or listing.tip(it.sync_branch) for it in targets if it.server is server)
+            tips = (listing.tip(name) for it in targets if it.server is server for name in (it.branch, it.sync_branch))
             server.fetch([listing.refs.get(NOTES_REF), *tips])
         except UndryError:
             continue

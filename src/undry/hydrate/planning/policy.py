@@ -25,5 +25,7 @@ class Policy:
     """When given, every change must be among these."""
     guard_projects: bool = False
     """Never hand a path to an app of another project, even after its owner is gone."""
+    apps_are_applied: bool = False
+    """The apps are those that Argo CD has, so nothing syncs a path that they have left."""
     objection: "Callable[[App], Problem | None] | None" = None
     """Asked about each app before it is rendered. An answer fails the app."""

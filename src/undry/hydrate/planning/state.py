@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch.contents import Branch
+from undry.hydrate.branch.joining import Joined, join
 from undry.hydrate.planning import guards
+from undry.hydrate.planning.holds import without_holds
 from undry.hydrate.planning.manifests import input_key
-from undry.hydrate.planning.ownership import Ownership
+from undry.hydrate.planning.owners.ownership import Ownership
 from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.planning.secrets.generated import rotation
@@ -19,31 +22,40 @@ class BranchState:
     target: BranchTarget
     # None while the branch does not exist.
     tip: str | None
+    # As the server has it, or else its sync branch.
+    found: Branch
+    # Once it has merged its sync branch.
+    joined: Joined
+    # The same as if no app were held. Each app is decided against this.
     branch: Branch
     # Why each app may not be written, whatever it renders.
     refusals: dict[AppTarget, Problem | None]
     warnings: tuple[Problem, ...]
 
 
-def read_branch(target: BranchTarget, scope: HydrationScope, policy: Policy) -> BranchState:
+def read_branch(target: BranchTarget, scope: HydrationScope, policy: Policy, blobs: Blobs) -> BranchState:
     assert target.server
     tip = target.server.listing.tip(target.branch)
-    branch = Branch.fetch(target.server, target.branch, start=target.sync_branch)
-    if branch.blob(CONFIG_FILE) and not branch.dry_sha:
+    found = Branch.fetch(target.server, target.branch, start=target.sync_branch)
+    if found.blob(CONFIG_FILE) and not found.dry_sha:
         message = f"{target.branch} holds {CONFIG_FILE}, so it is a dry branch, and is never hydrated to"
         raise InputError(message, hint="hydrate to a branch of its own, such as 'env/dev'")
-    ownership = Ownership(branch.index.paths, {it.path for it in target.apps}, scope, by_project=policy.guard_projects)
+    claimed, is_staging = {it.path for it in target.apps}, tip and target.branch != target.sync_branch
+    can_join = is_staging and not all(it.problem for it in target.apps)
+    joined = join(found, Branch.fetch(target.server, target.sync_branch), blobs, claimed) if can_join else Joined(found)
+    branch = without_holds(joined.branch, blobs)
+    ownership = Ownership(branch.index.paths, claimed, scope, by_project=policy.guard_projects)
 
     def refusal(it: AppTarget) -> Problem | None:
         problem = it.problem or (policy.objection and policy.objection(it.app)) or scope.engine.problem(it.app)
         problem = problem or guards.path_conflict(branch, it.path) or ownership.conflict(it)
         return problem.located(it.app.origin) if problem else None
 
-    warnings = list(target.warnings)
+    warnings = [*target.warnings, *joined.warnings]
     if tip and not target.server.listing.tip(target.sync_branch):
         message = f"its sync branch {target.sync_branch} does not exist, so Argo CD has nothing to sync"
         warnings.append(Problem(message, hint=f"create it from the first commit of {target.branch}"))
-    return BranchState(target, tip, branch, {it: refusal(it) for it in target.apps}, tuple(warnings))
+    return BranchState(target, tip, found, joined, branch, {it: refusal(it) for it in target.apps}, tuple(warnings))
 
 
 def apps_to_render(state: BranchState, scope: HydrationScope, policy: Policy) -> dict[AppTarget, str]:

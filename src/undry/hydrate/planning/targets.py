@@ -1,14 +1,14 @@
 """Which apps go to which branch, and which of them may not go there."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from undry.compile.hydration import Target, own_url
 from undry.fleet.app import App
 from undry.hydrate.branch.paths import clean_path, is_branch_name, nested
 from undry.hydrate.remote.dry import DryRepoView
-from undry.hydrate.remote.servers import Server
-from undry.model.problems import InputError, Problem, UndryError
+from undry.hydrate.remote.servers import Server, Servers
+from undry.model.problems import InputError, Problem, UndryError, did_you_mean
 from undry.model.resources.source import Source
 from undry.sources.git import urls
 from undry.sources.git.revisions import HEADS
@@ -93,6 +93,24 @@ def assign_branches(apps: Iterable[App], view: DryRepoView) -> list[BranchTarget
     return found
 
 
+def find_server(
+    servers: Servers, name: str, url: str, targets: Callable[[], Sequence[BranchTarget]], dry_branch: str = ""
+) -> Server:
+    """Without `url`, a branch is looked for in the checkout's remote, and then wherever apps are hydrated."""
+    server = servers.open(url)
+    if not url and (name == (dry_branch or server.listing.default_branch) or not server.listing.tip(name)):
+        found = {it.server for it in targets() if it.server and name in (it.branch, it.sync_branch)}
+        if len(found) > 1:
+            names = ", ".join(sorted(it.name for it in found))
+            raise InputError(f"several repositories have a branch {name}: {names}", hint="name one with --repo URL")
+        server = found.pop() if found else server
+    if not server.listing.tip(name):
+        known = [ref.removeprefix(HEADS) for ref in server.listing.refs if ref.startswith(HEADS)]
+        hint = did_you_mean(name, known) or "if it is in another repository, name that with --repo URL"
+        raise InputError(f"{server.name} has no branch {name!r}", hint=hint)
+    return server
+
+
 def defining_url(apps: Iterable[App], view: DryRepoView) -> str:
     """The repository that defines the apps, as metadata files and READMEs name it."""
     if view.server.name_in_files and not urls.local_path(view.server.url):
@@ -118,6 +136,9 @@ def _check_remote(url: str, view: DryRepoView) -> None:
 def _defines_apps_too(remote: str, view: DryRepoView) -> bool:
     def related() -> bool:
         theirs = f"refs/remotes/{remote}/{view.branch}"
+        # A checkout that is behind lacks the commits in between.
+        if view.server.is_reachable:
+            view.server.fetch([view.commit], history=True)
         return not view.repository.run("merge-base", "--end-of-options", theirs, view.commit).code
 
     return view.related_remotes.get(remote, related)

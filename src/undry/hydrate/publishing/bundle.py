@@ -107,12 +107,18 @@ def _check_branch(plan: BranchPlan, blobs: Blobs) -> None:
     for name in (plan.branch, plan.sync_branch):
         if plan.status != "failed" and not is_branch_name(name):
             raise ValueError(f"{name!r} is not a branch name")
-    if plan.status == "pending" and plan.note is None:
+    merging = [commit for commit in plan.commits if commit.merge]
+    if plan.staging or (merging and (merging != [plan.commits[0]] or not plan.tip or plan.branch == plan.sync_branch)):
+        raise ValueError(f"it would merge into {plan.branch} in a way that hydration never does")
+    if plan.status == "pending" and plan.note is None and not (merging and plan.commits == (merging[0],)):
         raise ValueError(f"branch {plan.branch} has no note")
     for commit in plan.commits:
         if commit.message.count("\0") or re.search(r"[<>\x00-\x1f]", commit.author_name + commit.author_email):
             raise ValueError(f"a commit on {plan.branch} has a malformed message or author")
-        for edit in commit.edits:
+        # `validation` compares copies with the sync branch.
+        for edit in (it for it in commit.edits if not (it.is_copy and commit.merge)):
+            if edit.is_copy or edit.mode not in ("100644", "100755"):
+                raise ValueError(f"{edit.path!r} on {plan.branch} would not be a regular file")
             if not is_hydrated_file(edit.path) or (edit.path in ROOT_FILES and not edit.blob):
                 raise ValueError(f"it would change {edit.path!r} on {plan.branch}, which hydration never does")
             if edit.path == INDEX and edit.blob:

@@ -7,12 +7,14 @@ import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch.notes import Note, note_paths
 from undry.hydrate.plan import BranchPlan, Commit
 from undry.hydrate.remote.caller import DEFAULT_IDENTITY, CallerGit
 from undry.hydrate.remote.rejections import RejectedError, classify
-from undry.hydrate.remote.scratch import ScratchRepository
+from undry.hydrate.remote.scratch import ScratchRepository, file_command
 from undry.model.problems import InputError
 from undry.sources.workspace import Workspace
 
@@ -27,6 +29,7 @@ class Built(NamedTuple):
     base: str
     tip: str
     notes: dict[str, Note]
+    staging_tip: str = ""
 
 
 class CommitBuilder:
@@ -40,7 +43,16 @@ class CommitBuilder:
         self._now = int(time.time())
 
     def build(self, plans: Sequence[BranchPlan]) -> list[Built]:
-        """Each plan's commits. Their bases must have been fetched."""
+        """Each plan's commits, and those of its `staging`. What they build on must have been fetched."""
+        built = self._build(plans)
+        for number, staging in ((number, it.staging) for number, it in enumerate(plans)):
+            if staging and staging.commits:
+                commits = tuple(replace(it, merge=built[number].tip) for it in staging.commits)
+                [merged] = self._build([replace(staging, commits=commits)])
+                built[number] = built[number]._replace(notes=built[number].notes | merged.notes, staging_tip=merged.tip)
+        return built
+
+    def _build(self, plans: Sequence[BranchPlan]) -> list[Built]:
         chains = [self._chain(plan) for plan in plans]
         shas = iter(self._import(self._commands(plans, chains)) if any(chains) else ())
         built = []
@@ -50,9 +62,9 @@ class CommitBuilder:
             for commit in chain:
                 sha = next(shas)
                 if self._caller.signs:
-                    sha = self._sign(sha, line[-1:], commit)
+                    sha = self._sign(sha, _parents(plan, commit) or line[-1:], commit)
                 line.append(sha if line else roots.setdefault(plan.sync_branch, sha))
-            notes = {sha: commit.note for sha, commit in zip(line[1:], plan.commits, strict=True)}
+            notes = {sha: commit.note for sha, commit in zip(line[1:], plan.commits, strict=True) if commit.note}
             built.append(Built(line[0], line[-1], notes | ({line[-1]: plan.note} if plan.note else {})))
         return built
 
@@ -83,7 +95,7 @@ class CommitBuilder:
     def _commands(self, plans: Sequence[BranchPlan], chains: Sequence[Sequence[Commit]]) -> Iterator[bytes]:
         batch, size = [], 0
         edits = (edit for chain in chains for commit in chain for edit in commit.edits)
-        for name in dict.fromkeys(edit.blob for edit in edits if edit.blob):
+        for name in dict.fromkeys(edit.blob for edit in edits if edit.blob and edit.blob in self._blobs):
             batch.append(b"blob\n" + _data(self._blobs.get(name)))
             if (size := size + len(batch[-1])) > _BATCH_BYTES:
                 self._import(batch)
@@ -95,9 +107,10 @@ class CommitBuilder:
             for commit in chain:
                 mark += 1
                 yield self._header(commit.message, self._author(commit), mark)
-                for edit in commit.edits:
-                    path = '"' + edit.path.replace('"', '\\"') + '"'
-                    yield (f"M {edit.mode} {edit.blob} {path}\n" if edit.blob else f"D {path}\n").encode()
+                if parents := _parents(plan, commit):
+                    tree = self._scratch_repository.tree(str(plan.base)).root.id
+                    yield f'from {parents[0]}\nmerge {parents[1]}\nM 040000 {tree} ""\n'.encode()
+                yield from (file_command(edit.path, edit.mode, edit.blob) for edit in commit.edits)
                 yield b"\nget-mark :%d\n" % mark
 
     def _header(self, message: str, author: tuple[str, str], mark: int) -> bytes:
@@ -131,6 +144,12 @@ class CommitBuilder:
             hint = "check user.signingKey and gpg.format, or turn commit.gpgSign off"
             raise InputError(f"git could not sign the commit: {result.complaint}", hint=hint)
         return result.stdout.decode().strip()
+
+
+def _parents(plan: BranchPlan, commit: Commit) -> list[str]:
+    """Of a merge. The sync branch comes first, so that its own history stays in line even after a fast-forward."""
+    both = [str(plan.base), commit.merge] if commit.merge else []
+    return both if plan.branch == plan.sync_branch else both[::-1]
 
 
 def _data(content: bytes) -> bytes:

@@ -87,6 +87,8 @@ def _updates(plans: Mapping[int, BranchPlan], built: Mapping[int, Built], listin
         heads = {} if plan.base or HEADS + plan.sync_branch in refs else {HEADS + plan.sync_branch: built[number].base}
         if listing.tip(plan.branch) != built[number].tip:
             heads[HEADS + plan.branch] = built[number].tip
+        if plan.staging and built[number].staging_tip:
+            heads[HEADS + plan.staging.branch] = built[number].staging_tip
         refs |= heads
         updates.append(_Update(number, plan.branch, built[number], heads))
     return updates

@@ -49,7 +49,7 @@ def stale_reason(ref: DryRef, listing: Listing) -> Problem | None:
         return None
     what = f"{ref.revision or 'HEAD'} of {ref.repo_url or 'this repository'}"
     message = f"not pushed: {ref.commit[:7]} was rendered, but {what} " + (f"is at {now[:7]}" if now else "is gone")
-    hint = "only the current dry commit is deployed: hydrate that one. To roll back, revert in the dry branch"
+    hint = "only the current dry commit is deployed: hydrate that one. To go back, see `undry rollback`"
     return Problem(message, hint=hint, temporary=True)
 
 
@@ -84,7 +84,7 @@ class _Pusher:
         listing = self._server.list_again()
         notes_tip = listing.refs.get(NOTES_REF)
         tips = (listing.tip(plan.branch) or plan.base for plan in waiting.values() if plan.status == "pending")
-        self._server.fetch([notes_tip, *tips])
+        self._server.fetch([notes_tip, *tips, *(listing.tip(it.sync_branch) for it in waiting.values() if _merges(it))])
         dry_listings: dict[Server, Listing | UndryError] = {self._server: listing}
         for number, plan in list(waiting.items()):
             if outcome := self._settled(number, plan, listing, dry_listings):
@@ -107,8 +107,10 @@ class _Pusher:
         """The outcome of a branch that is not to be pushed now."""
         tip = listing.tip(plan.branch)
         now = Branch(self._server, listing, plan.branch, tip)
-        if tip and number in self._built and tip == self._built[number].tip and now.note == plan.note:
-            return replace(plan, status="pushed", hydrated_sha=tip)
+        if tip and (built := self._built.get(number)) and tip == built.tip and now.note == plan.note:
+            staging_tip = listing.tip(plan.staging.branch) if plan.staging else None
+            if built.staging_tip in ("", staging_tip):
+                return replace(plan, status="pushed", hydrated_sha=tip)
         for ref in plan.dry_refs:
             dry = self._dry_listing(ref, dry_listings)
             if isinstance(dry, UndryError):
@@ -117,16 +119,26 @@ class _Pusher:
                 return plan.ended("stale", problem)
         if plan.status == "current":
             return plan
-        if tip and now.note == plan.note and _holds(now, plan.commits) and (plan.commits or tip == plan.tip):
+        # A merge may change no file, and is still needed.
+        is_due = plan.staging or (tip == plan.tip if _merges(plan) else not plan.commits and tip != plan.tip)
+        if tip and not is_due and now.note == plan.note and _holds(now, plan.commits):
             return replace(plan, status="current", hydrated_sha=tip)
         base = tip or listing.tip(plan.sync_branch)
         if not plan.base and number in self._built and base == self._built[number].base and not tip:
             # An earlier push of this run has made the sync branch.
             return None
-        if (tip, base) != (plan.tip, plan.base) or (tip and now.note != plan.base_note):
-            message = f"not pushed: another writer changed {plan.branch} after this hydration was planned"
+        if moved := self._moved(plan, listing) or (plan.staging and self._moved(plan.staging, listing)):
+            message = f"not pushed: another writer changed {moved} after this hydration was planned"
             return plan.ended("moved", Problem(message, hint="hydrate again", temporary=True))
         return None
+
+    def _moved(self, plan: BranchPlan, listing: Listing) -> str:
+        """The name of a branch that is no longer as the plan found it."""
+        tip, sync_tip = listing.tip(plan.branch), listing.tip(plan.sync_branch)
+        note = Branch(self._server, listing, plan.branch, tip).note
+        if (tip, tip or sync_tip) != (plan.tip, plan.base) or (tip and note != plan.base_note):
+            return plan.branch
+        return plan.sync_branch if _merges(plan) and plan.commits[0].merge != sync_tip else ""
 
     def _dry_listing(self, ref: DryRef, known: dict[Server, Listing | UndryError]) -> Listing | UndryError:
         try:
@@ -139,6 +151,11 @@ class _Pusher:
             except UndryError as error:
                 known[server] = error
         return known[server]
+
+
+def _merges(plan: BranchPlan) -> bool:
+    """Whether a staging branch merges its sync branch."""
+    return plan.branch != plan.sync_branch and any(commit.merge for commit in plan.commits)
 
 
 def _holds(branch: Branch, commits: Sequence[Commit]) -> bool:

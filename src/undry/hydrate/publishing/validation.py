@@ -8,9 +8,10 @@ from undry.golang.glob import gobwas_match
 from undry.hydrate.branch.contents import Branch
 from undry.hydrate.branch.paths import INDEX, MANIFEST, METADATA, ancestors
 from undry.hydrate.branch.resource_files import is_resource_file
+from undry.hydrate.branch.rewriting import edits_between
 from undry.hydrate.plan import BranchPlan, Plan
 from undry.hydrate.remote.servers import Server, Servers
-from undry.model.problems import InputError, UndryError
+from undry.model.problems import InputError, TemporaryError, UndryError
 from undry.sources.git.revisions import HEADS
 
 # What a forge puts into a new repository.
@@ -48,7 +49,24 @@ def _validate(servers: Servers, plan: BranchPlan, allowed: Sequence[str]) -> Non
         raise InputError(f"{base.name} is not a hydrated branch", hint=hint)
     # Any other base is refused when it comes to pushing, unless the bundle has been pushed already.
     if base.commit == plan.base:
+        validate_merge(servers, plan)
         _validate_edits(plan, base)
+
+
+def validate_merge(servers: Servers, plan: BranchPlan) -> None:
+    """A merge of the sync branch may bring along any file, but only as that branch has it."""
+    if not plan.commits or not (first := plan.commits[0]).merge:
+        return
+    server = servers.open(plan.repo_url)
+    staged, live = Branch.fetch(server, plan.branch), Branch.fetch(server, plan.sync_branch)
+    if (staged.commit, live.commit) != (plan.base, first.merge):
+        raise TemporaryError(
+            f"{live.name} or {staged.name} has moved since the merge was planned", hint="hydrate again"
+        )
+    if live.name in _dry_branches(servers, server, plan):
+        raise InputError(f"{live.name} is a dry branch, and is never merged into a hydrated one")
+    for edit in {replace(it, is_copy=False) for it in first.edits if it.is_copy} - set(edits_between(staged, live)):
+        raise InputError(f"the bundle would change {edit.path} to what {live.name} does not have")
 
 
 def _dry_branches(servers: Servers, server: Server, plan: BranchPlan) -> set[str]:
@@ -59,13 +77,14 @@ def _dry_branches(servers: Servers, server: Server, plan: BranchPlan) -> set[str
 
 
 def _validate_edits(plan: BranchPlan, base: Branch) -> None:
-    edits = [edit for commit in plan.commits for edit in commit.edits]
+    edits = [edit for commit in plan.commits for edit in commit.edits if not edit.is_copy]
     split = {it.path.rpartition("/")[0] for it in edits if it.blob and is_resource_file(it.path.rpartition("/")[2])}
     for edit in edits:
         folder, _, name = edit.path.rpartition("/")
         is_owned = name in base.owned_files(folder)
         # The manifest of another hydrator makes way for a file for each resource.
-        if not edit.blob and not (is_owned and (folder in base.index.paths or (name == MANIFEST and folder in split))):
+        may_go = is_owned and (folder in base.index.paths or (name == MANIFEST and folder in split))
+        if not edit.blob and edit.path in base.entries and not may_go:
             raise InputError(f"the bundle would delete {edit.path}, which undry does not own")
         if is_resource_file(name) and edit.path in base.entries and not is_owned:
             raise InputError(f"the bundle would replace {edit.path}, which undry does not own")

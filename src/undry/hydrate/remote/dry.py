@@ -9,10 +9,10 @@ from undry.hydrate.branch.index import Basis
 from undry.hydrate.branch.metadata import DryCommit
 from undry.hydrate.branch.trailers import PREFIX
 from undry.hydrate.plan import DryRef
-from undry.hydrate.remote.scratch import read_object
+from undry.hydrate.remote.scratch import EMPTY_TREE, read_object
 from undry.hydrate.remote.servers import Server, Servers
 from undry.model.problems import InputError, did_you_mean
-from undry.sources.git import urls
+from undry.sources.git import revisions, urls
 from undry.sources.git.repository import Repository
 from undry.sources.git.revisions import FULL_SHA, HEADS
 from undry.sources.memo import Memo
@@ -22,7 +22,7 @@ from undry.sources.tree import Tree
 
 # As a key of `fixed`, for a branch whose index cannot say which revisions were read.
 ANY_OWN_REVISION = "@*"
-_EMPTY_COMMIT = b"tree 4b825dc642cb6eb9a060e54bf8d69288fbee4904\nauthor - <> 0 +0000\ncommitter - <> 0 +0000\n\n"
+_EMPTY_COMMIT = f"tree {EMPTY_TREE}\nauthor - <> 0 +0000\ncommitter - <> 0 +0000\n\n".encode()
 
 
 class DryRepoView(RepoView):
@@ -110,8 +110,21 @@ class DryRepoView(RepoView):
         return DryRef(self.server.name_in_files, HEADS + self.branch, self.commit)
 
 
+def resolve_revision(server: Server, revision: str) -> str:
+    refs = server.listing.refs
+    if not revisions.find_ref(refs, revision) and not server.scratch_repository.commit(revision):
+        if FULL_SHA.fullmatch(revision):
+            server.fetch([revision])
+        elif revision.isalnum():
+            # An abbreviated id can only be found in the whole history.
+            server.fetch(refs.values(), history=True)
+    return revisions.resolve(server.scratch_repository, refs, revision, server.name)[0]
+
+
 def read_commit(repository: Repository, url: str, sha: str) -> DryCommit:
-    shown = repository.git("log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%an <%ae>%n%at%n%B", sha)
+    # Its parent is missing if the checkout is behind, since only the tip is fetched.
+    options = ("--no-walk", "--no-show-signature", "--encoding=UTF-8", "--format=%an <%ae>%n%at%n%B")
+    shown = repository.git("log", *options, sha)
     author, timestamp, message = (os.fsencode(shown).decode(errors="replace") + "\n").split("\n", 2)
     trailers = ""
     if PREFIX in message:

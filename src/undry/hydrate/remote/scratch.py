@@ -3,12 +3,14 @@
 import os
 import tempfile
 import threading
+from collections.abc import Iterable
 from pathlib import Path
 
 from undry.model.problems import MissingInputError, TemporaryError
 from undry.sources.git.repository import Repository
 from undry.sources.workspace import Workspace
 
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 # Nothing here outlives the run, so nothing needs to be durable or small.
 _CONFIG = """\
 [core]
@@ -56,6 +58,13 @@ class ScratchRepository(Repository):
             raise _no_room(error) from error
         self.objects.close()
 
+    def draft(self, parent: str | None, contents: Iterable[bytes], files: Iterable[bytes]) -> str:
+        """A commit to read from. `files` are of `file_command`, and `contents` are the new blobs that they name."""
+        stream = [b"blob\ndata %d\n%s\n" % (len(it), it) for it in contents]
+        stream += [b"commit refs/draft\nmark :1\ncommitter - <> 0 +0000\ndata 0\n"]
+        stream += [b"from %s\n" % parent.encode() if parent else b"", *files, b"\nget-mark :1\nreset refs/draft\n\n"]
+        return self.git("fast-import", "--quiet", stdin=b"".join(stream))
+
     def read(self, name: str) -> bytes | None:
         """An object by its id, or by `commit:path`."""
         return read_object(self, name)
@@ -66,6 +75,12 @@ def read_object(repository: Repository, name: str) -> bytes | None:
         return next(repository.objects.read([name]))
     except MissingInputError:
         return None
+
+
+def file_command(path: str, mode: str, blob: str | None) -> bytes:
+    """What makes `git fast-import` write a file, or delete it."""
+    quoted = '"' + path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+    return os.fsencode(f"M {mode} {blob} {quoted}\n" if blob else f"D {quoted}\n")
 
 
 def _no_room(error: OSError) -> TemporaryError:

@@ -68,13 +68,13 @@ class Server:
         self._listing = fresh
         return listing
 
-    def fetch(self, commits: Iterable[str | None], *, history: bool = False) -> None:
-        """Bring commits into the scratch repository: their files, and their ancestors only on request."""
+    def fetch(self, commits: Iterable[str | None], *, history: bool | int = False) -> None:
+        """Bring commits into the scratch repository, with all of their `history`, that many commits, or none."""
         with self.scratch_repository.fetching:
             shallow = history and (self.scratch_repository.git_dir / "shallow").exists()
             missing = sorted({sha for sha in commits if sha and (shallow or not self.scratch_repository.read(sha))})
             if missing:
-                depth = f"--depth={_ALL_HISTORY if history else 1}"
+                depth = f"--depth={_ALL_HISTORY if history is True else history or 1}"
                 options = ("--quiet", "--no-tags", "--no-recurse-submodules", "--stdin", depth)
                 refspecs = "".join(f"{sha}:refs/fetched/{sha}\n" for sha in missing)
                 self._read("fetch", options, (), refspecs.encode())

@@ -1,0 +1,1 @@
+"""Moves between hydrated branches: promoting, rolling back and holding. Nothing here renders."""
