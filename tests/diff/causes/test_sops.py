@@ -70,3 +70,9 @@ def test_new_data_key_and_recipient_are_told(undry, repo, sops):
     text = undry("diff", cwd=repo).stdout
     assert "db.password, db.user, old (the file has a new data key, so these may be unchanged)" in text
     assert f"ADDED     mail/a.yaml: recipient {sops.second}" in text
+
+
+def test_large_file_that_no_app_reads_does_not_fail_the_preview(undry, tmp_path):
+    repo = make_repo(tmp_path, {"web.yaml": application("web", "web"), "web/a.yaml": resource("Service")})
+    repo.write({"web/a.yaml": resource("Service", "other"), "backup/secrets.bin": "x" * 50_000})
+    assert undry("diff", "--limit", "file-bytes=10000", cwd=repo).code == 1

@@ -38,7 +38,7 @@ def causes(undry, tmp_path):
         preview.json = undry("diff", "-o", "json", cwd=repo).stdout
         text = undry("diff", "--report", "-", stdin=preview.json).stdout
         assert text.startswith("Causes\n")
-        return [" ".join(line.split()) for line in text.split("\n\n")[0].splitlines()[1:] if line.strip() != "in shop"]
+        return [" ".join(line.split()) for line in text.split("\n\n")[0].splitlines()[1:]]
 
     return preview
 

@@ -10,6 +10,7 @@ from tests.diff.folding.accounting import counted, fields_by_visibility
 from tests.diff.manifests import crd, deployment, resource, secret
 from undry.diff.formats.markdown import format_markdown
 from undry.diff.formats.text import format_text
+from undry.diff.report import encode_report
 from undry.diff.summary import compare_outputs
 
 
@@ -48,6 +49,15 @@ def test_upgrade_shows_the_real_change_and_counts_the_rest():
     assert "+    helm.sh/chart: shop-1.2.0" in full
     assert "Service port19" in full
     assert "Folded" not in full
+
+
+@pytest.mark.parametrize("form", ["text", "markdown"])
+def test_saved_report_is_folded_and_full_unfolds_it(undry, form):
+    saved = encode_report(compare_outputs({"shop": [[labelled(resource("Service"), it)] for it in ("1.0.0", "2.0.0")]}))
+    folded, full = (undry("diff", "--report", "-", "-o", form, *more, stdin=saved) for more in ([], ["--full"]))
+    assert folded.code == full.code == 1
+    assert "helm.sh/chart" not in folded.stdout
+    assert "+    helm.sh/chart: shop-2.0.0" in full.stdout
 
 
 def test_hash_suffix_is_folded_where_it_is_used():

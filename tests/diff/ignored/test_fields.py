@@ -13,6 +13,7 @@ from undry.model.settings.ignore_differences import rules_of_settings
 REPLICAS = {"group": "apps", "kind": "Deployment", "jsonPointers": ["/spec/replicas"]}
 SCALED = Pair.of(deployment(replicas=2), deployment(replicas=7))
 EDITED = Pair.of(deployment(env={"A": "1", "B": "1"}), deployment(env={"A": "2", "B": "2"}, annotations={"a/b": "c"}))
+HOOK = Pair.of(None, resource("Job", metadata={"annotations": {"argocd.argoproj.io/hook": "PreSync"}}))
 OTHER = Pair.of(None, resource("Service"))
 
 
@@ -27,6 +28,7 @@ def marks(pairs, *rules, options=(), settings=None):
     [
         ([SCALED], [], "later"),
         ([SCALED, OTHER], [], "now"),
+        ([SCALED, HOOK], [], "later"),
         ([SCALED, OTHER], ["ApplyOutOfSyncOnly=true"], "later"),
         ([Pair.of(SCALED.old, deployment(image="shop:2", replicas=7))], ["ApplyOutOfSyncOnly=true"], "now"),
         ([SCALED, OTHER], ["RespectIgnoreDifferences=true"], "never"),

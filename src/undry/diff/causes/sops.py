@@ -8,6 +8,7 @@ from undry.diff.report import EncryptedChange
 from undry.golang.yaml.errors import YamlError
 from undry.golang.yaml.reader import load_all
 from undry.model.fields import FieldPath, Item, format_path
+from undry.model.limits import LimitError
 from undry.model.objects import identify
 from undry.sources.tree import FOLDER, Entry, Tree, join
 
@@ -29,7 +30,11 @@ class _Contents(NamedTuple):
 def encrypted_changes(old: Tree, new: Tree) -> list[EncryptedChange]:
     found = []
     for path, *entries in _changed_files(old, new, ""):
-        before, after = (_contents(entry.read() if entry else b"") for entry in entries)
+        try:
+            before, after = (_contents(entry.read() if entry else b"") for entry in entries)
+        except LimitError:
+            # No app need read this file, so its size must not fail the preview.
+            continue
         # A file that is plain on one side is previewed as any other.
         if all(side.metadata or not entry for side, entry in zip((before, after), entries, strict=True)):
             found.append(_compare(path, before, after))

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from undry.diff.images import is_new_version
 from undry.diff.pairing import Pair
 from undry.model.fields import ABSENT, FieldChange, FieldPath
-from undry.model.objects import dig
+from undry.model.objects import text_at
 from undry.model.secrets import MASK
 
 # Not the bare `version`, by which service meshes route traffic.
@@ -25,7 +25,11 @@ Renames = Collection[tuple[str, str]]
 
 def renames_in(pairs: Sequence[Pair]) -> Renames:
     """The old and new names of generated ConfigMaps and Secrets."""
-    return {(dig(pair.old, "metadata", "name"), dig(pair.new, "metadata", "name")) for pair in pairs if pair.is_renamed}
+    return {
+        (text_at(pair.old, "metadata", "name"), text_at(pair.new, "metadata", "name"))
+        for pair in pairs
+        if pair.is_renamed
+    }
 
 
 def mechanical_fields(pair: Pair, fields: Sequence[FieldChange], renames: Renames) -> dict[FieldPath, str]:

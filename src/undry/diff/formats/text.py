@@ -34,7 +34,7 @@ def format_text(report: Report, colour: bool = False, *, full: bool = False) -> 
 
 def _lines(outline: Outline) -> Iterator[_Line]:
     for topic in outline.topics():
-        yield from _topic(topic)
+        yield from _topic(topic, name_apps=len(outline.apps) > 1 or topic.key not in ("causes", "resources"))
     yield "bold", f"\nSummary: {outline.headline()}" if outline.apps else f"\n{outline.headline()}"
     for status, names in outline.by_status.items():
         mark, style = _MARKS[status]
@@ -45,7 +45,7 @@ def _lines(outline: Outline) -> Iterator[_Line]:
         yield from _section(outline, section)
 
 
-def _topic(topic: Topic) -> Iterator[_Line]:
+def _topic(topic: Topic, *, name_apps: bool) -> Iterator[_Line]:
     yield "bold", f"\n{topic.title}"
     width = max(6, *(len(entry.tag) for entry in topic.entries))
     for entry in topic.entries:
@@ -54,7 +54,7 @@ def _topic(topic: Topic) -> Iterator[_Line]:
         else:
             text = ": ".join(filter(None, (entry.subject, entry.text)))
             yield _TAG_STYLES.get(entry.tag, ""), f"  {entry.tag.upper():<{width}}  " + text.replace("\n", " ")
-        yield from _apps(entry.apps, " " * (4 if topic.quoted else width + 4))
+        yield from _apps(entry.apps if name_apps else [], " " * (4 if topic.quoted else width + 4))
 
 
 def _section(outline: Outline, section: Section) -> Iterator[_Line]:

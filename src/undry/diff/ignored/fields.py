@@ -14,6 +14,7 @@ from undry.model.fields import ABSENT, Item, changed_fields, format_path
 from undry.model.limits import MIB, Limits
 from undry.model.objects import Object, dig, text_at
 from undry.model.problems import UndryError
+from undry.model.resources.sync_options import hook_phases
 from undry.model.settings.ignore_differences import IgnoreRule, rules_of_application
 from undry.sources import process
 
@@ -28,6 +29,8 @@ def ignored_fields(
 ) -> dict[str, list[IgnoredField]]:
     """By resource. `pairs` are all the resources of the app that differ."""
     own, namespace = rules_of_application(application), text_at(application, "spec", "destination", "namespace")
+    # Argo CD compares neither hooks nor overridden duplicates, so those start no sync.
+    pairs = [it for it in pairs if not it.is_overridden and hook_phases(it.new or it.old or {}) is None]
     edited = [pair for pair in pairs if pair.old and pair.new and not pair.is_renamed]
     matched = [(pair, [rule for rule in (*own, *of_settings) if _matches(rule, pair, namespace)]) for pair in edited]
     matched = [(pair, rules) for pair, rules in matched if rules]
