@@ -120,6 +120,21 @@ def test_large_report_has_few_lines_until_it_is_opened():
     assert "<code>app-0299</code>" in html
 
 
+@pytest.mark.parametrize("render", [format_text, format_markdown])
+def test_long_list_of_apps_is_not_repeated_for_each_cause(render):
+    sides = [[deployment("a", f"a:{n}"), deployment("b", f"b:{n}")] for n in (1, 2)]
+    shops = {f"shop{number}": sides for number in range(5)}
+    assert render(compare_outputs(shops)).count("in all 5 apps") == 2
+    shown = render(compare_outputs(shops | {"other": ([], [resource("Service")])}))
+    assert shown.index("shop4") < shown.index("in the same 5 apps")
+
+
+def test_repeated_risk_does_not_push_another_out_of_view():
+    claims = [resource("PersistentVolumeClaim", f"data{number}") for number in range(20)]
+    markdown = format_markdown(compare_outputs({"a": ([*claims, resource("Service")], [])}))
+    assert markdown.index("`Service web`") < markdown.index("<details")
+
+
 def test_repaired_app_is_not_listed_as_failed():
     app = AppChange(instance="", namespace="", name="x", change="failed", failed_on="base", error="no chart")
     assert "- Repaired: `x`" in format_markdown(Report(apps=[app]))

@@ -16,7 +16,7 @@ _Key = TypeVar("_Key", bound=Hashable)
 STATUSES = ("added", "removed", "modified", "failed", "repaired")
 _VALUES_FOR_EACH_APP = 5
 _NAMED = 20
-_REPEATS = 3
+_FEW_APPS = 3
 _DIGEST = re.compile(r"(@sha256:[0-9a-f]{12})[0-9a-f]{52}")
 _APPLIED = {
     "now": "is ignored in comparisons, but the sync of the app's other changes applies it",
@@ -85,6 +85,12 @@ class Outline:
         ]
         return [topic for topic in topics if topic.entries]
 
+    def shorthand(self, apps: list[str], previous: list[str]) -> str:
+        """Words for a long list of apps that the reader has seen or will see, or nothing."""
+        if len(apps) <= _FEW_APPS or not (len(apps) == len(self.apps) or apps == previous):
+            return ""
+        return f"{'all' if len(apps) == len(self.apps) else 'the same'} {plural(len(apps), 'app')}"
+
     def failures(self) -> list[Entry]:
         """What is broken after the change, by cause."""
         broken = _gather((app.error or "", name) for name, app in self.apps.items() if app.is_broken)
@@ -122,14 +128,7 @@ class Outline:
         of_apps = _gather((risk, name) for name, app in self.apps.items() for risk in app.risks)
         risks = [*((risk, []) for risk in self.report.risks), *of_apps]
         entries = (Entry(risk.severity, risk.message, apps, risk.resource) for risk, apps in risks)
-        # One risk that is repeated for many resources must not bury the others.
-        seen: Counter[str] = Counter()
-
-        def rank(entry: Entry) -> tuple[bool, bool]:
-            seen[entry.text] += 1
-            return entry.tag != "high", seen[entry.text] > _REPEATS
-
-        return sorted(entries, key=rank)
+        return sorted(entries, key=lambda entry: entry.tag != "high")
 
     def _added_and_removed(self) -> Iterator[Entry]:
         """In apps that stay. All the resources of the others come or go with them."""

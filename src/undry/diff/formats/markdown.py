@@ -15,6 +15,7 @@ from undry.model.text import plural, some
 # How much is in view before a reader opens anything.
 _OPEN_ENTRIES = 8
 _OPEN_MESSAGES = 2
+_OPEN_REPEATS = 3
 _OPEN_NAMES = 30
 _OPEN_SECTIONS = 8
 _OPEN_LINES = 70
@@ -138,7 +139,7 @@ def _join(blocks: Iterable[_Block]) -> str:
 
 def _blocks(outline: Outline, most: int | None) -> list[_Block]:
     """`most` is the length at which lists of names end."""
-    blocks = [block for topic in outline.topics() for block in _topic(topic, most, name_apps=len(outline.apps) > 1)]
+    blocks = [block for topic in outline.topics() for block in _topic(outline, topic, most)]
     summary = _Frame("### Summary\n\n")
     for status, names in outline.by_status.items():
         line = _Frame(f"- {status.title()}: ", separator=", ")
@@ -160,31 +161,46 @@ def _blocks(outline: Outline, most: int | None) -> list[_Block]:
     return blocks
 
 
-def _topic(topic: Topic, most: int | None, *, name_apps: bool) -> Iterator[_Block]:
+def _varied(entries: list[Entry]) -> list[Entry]:
+    """One message that is repeated for many resources must not push the others out of view."""
+    seen: Counter[str] = Counter()
+
+    def is_repeat(entry: Entry) -> bool:
+        seen[entry.text] += 1
+        return seen[entry.text] > _OPEN_REPEATS
+
+    return sorted(entries, key=is_repeat) if len(entries) > _OPEN_ENTRIES else entries
+
+
+def _topic(outline: Outline, topic: Topic, most: int | None) -> Iterator[_Block]:
     in_view = _OPEN_MESSAGES if topic.quoted else _OPEN_ENTRIES
     in_view += len(topic.entries) == in_view + 1
     frame = _Frame(f"### {topic.title}\n\n", "" if topic.quoted else "\n")
     rest = _Frame(f"\n<details><summary>{len(topic.entries) - in_view:,} more</summary>\n\n", "\n</details>\n\n")
-    for number, entry in enumerate(topic.entries):
+    previous: list[str] = []
+    for number, entry in enumerate(_varied(topic.entries)):
         rank, noun = _Rank.SUMMARY, "summary line"
         if topic.key == "risks":
             rank, noun = _Rank.HIGH_RISK if entry.tag == "high" else _Rank.RISK, "risk"
         elif topic.key == "failures":
             rank, noun = _Rank.FAILURE, "failure"
-        text = _message(entry, most) if topic.quoted else _item(entry if name_apps else entry._replace(apps=[]), most)
+        # In a report that is cut, the previous entry may be gone.
+        apps = outline.shorthand(entry.apps, [] if most else previous) or codes(entry.apps, most)
+        previous = entry.apps
+        text = _message(entry, apps, most) if topic.quoted else _item(entry, apps if len(outline.apps) > 1 else "")
         yield _Block(rank, noun, (frame,) if number < in_view else (frame, rest), text)
 
 
-def _item(entry: Entry, most: int | None) -> str:
-    tag, where = f"**{entry.tag.title()}**", f" in {codes(entry.apps, most)}" if entry.apps else ""
+def _item(entry: Entry, apps: str) -> str:
+    tag, where = f"**{entry.tag.title()}**", f" in {apps}" if apps else ""
     if entry.subject and entry.text:
         return f"- {tag} {code(entry.subject)}{where}: {code(entry.text)}\n"
     return f"- {tag} {code(entry.subject or entry.text)}{where}\n"
 
 
-def _message(entry: Entry, most: int | None) -> str:
+def _message(entry: Entry, apps: str, most: int | None) -> str:
     text = entry.text[:_TIGHT_MESSAGE] + "…" if most and len(entry.text) > _TIGHT_MESSAGE else entry.text
-    return (f"In {codes(entry.apps, most)}:\n\n" if entry.apps else "") + fence(text, "text")
+    return (f"In {apps}:\n\n" if apps else "") + fence(text, "text")
 
 
 def _section(

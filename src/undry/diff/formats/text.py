@@ -34,7 +34,7 @@ def format_text(report: Report, colour: bool = False, *, full: bool = False) -> 
 
 def _lines(outline: Outline) -> Iterator[_Line]:
     for topic in outline.topics():
-        yield from _topic(topic, name_apps=len(outline.apps) > 1 or topic.key not in ("causes", "resources"))
+        yield from _topic(outline, topic)
     yield "bold", f"\nSummary: {outline.headline()}" if outline.apps else f"\n{outline.headline()}"
     for status, names in outline.by_status.items():
         mark, style = _MARKS[status]
@@ -45,16 +45,20 @@ def _lines(outline: Outline) -> Iterator[_Line]:
         yield from _section(outline, section)
 
 
-def _topic(topic: Topic, *, name_apps: bool) -> Iterator[_Line]:
+def _topic(outline: Outline, topic: Topic) -> Iterator[_Line]:
     yield "bold", f"\n{topic.title}"
     width = max(6, *(len(entry.tag) for entry in topic.entries))
+    previous: list[str] = []
     for entry in topic.entries:
         if topic.quoted:
             yield "red" if topic.key == "failures" else "", textwrap.indent(entry.text, "  ")
         else:
             text = ": ".join(filter(None, (entry.subject, entry.text)))
             yield _TAG_STYLES.get(entry.tag, ""), f"  {entry.tag.upper():<{width}}  " + text.replace("\n", " ")
-        yield from _apps(entry.apps if name_apps else [], " " * (4 if topic.quoted else width + 4))
+        if len(outline.apps) > 1 or topic.key not in ("causes", "resources"):
+            words = outline.shorthand(entry.apps, previous)
+            yield from _apps([words] if words else entry.apps, " " * (4 if topic.quoted else width + 4))
+        previous = entry.apps
 
 
 def _section(outline: Outline, section: Section) -> Iterator[_Line]:
