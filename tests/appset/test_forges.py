@@ -1,4 +1,4 @@
-"""The SCM provider and pull request generators: GitHub and GitLab as stand-ins, Gitea for real."""
+"""The SCM provider and pull request generators: Gitea for real, and the other forges as mocks."""
 
 import json
 import time
@@ -7,6 +7,9 @@ import pytest
 
 from tests.appset import services
 from tests.appset.cases import application_set
+from tests.support.forges.azure_devops import AzureDevOps
+from tests.support.forges.bitbucket_cloud import BitbucketCloud
+from tests.support.forges.bitbucket_server import BitbucketServer
 from tests.support.forges.hosting import SHA, TOKEN
 from tests.support.forges.server import serve
 from tests.support.repos import make_repo
@@ -122,6 +125,32 @@ def test_pull_request_parameters(forge):
         "labels": ["preview", "a"],
         "values": {"v": "author"},
     }
+
+
+@pytest.mark.parametrize(
+    ("provider", "mock", "api", "block", "own"),
+    [
+        ("bitbucket", BitbucketCloud, "/2.0", {"owner": "acme"}, {"head_sha": SHA[:12], "labels": None}),
+        ("bitbucketServer", BitbucketServer, "/rest", {"project": "ACME"}, {"head_sha": SHA, "labels": []}),
+        (
+            "azuredevops",
+            AzureDevOps,
+            "",
+            {"organization": "acme", "project": "Our Shop"},
+            {"head_sha": SHA, "labels": ["preview", "a"]},
+        ),
+    ],
+)
+def test_pull_requests_on_bitbucket_and_azure(run, provider, mock, api, block, own):
+    """The fields are those that applicationset/services/pull_request reads for each."""
+    with serve(mock(*services.PULLS)) as service:
+        body = {provider: {"api": service.url + api, "repo": "gitops", "basicAuth": {"username": "argo"}} | block}
+        expansion = run("pullRequest", body, TOKEN, service.url)
+        assert run("pullRequest", body | {"continueOnRepoNotFoundError": True}).errors
+    assert sorted(map(int, names(expansion))) == list(range(1, 132))
+    [last] = (it.parameters for it in expansion.applications if it.parameters["number"] == "131")
+    common = {"title": "Change 131", "author": "author", "branch": "Feature/Über_UI & more", "target_branch": "release"}
+    assert last.items() >= (common | own).items()
 
 
 def test_pull_request_filters(forge):

@@ -34,6 +34,10 @@ class AzureDevOps(Hosting):
             raise Refusal(400, "The requested version of the resource is under preview.")
         return 200, {}, {"authenticatedUser": {"id": f"guid-{CALLER}"}}
 
+    @route("GET", "/Our%20Shop/_apis/git/pullrequests")
+    def list_the_projects_requests(self, request):
+        return self.list_requests(request)
+
     @route("GET", REQUESTS)
     def list_requests(self, request):
         criteria = {key.removeprefix("searchCriteria."): it for key, it in request.query.items() if "." in key}
@@ -101,6 +105,10 @@ def _request(pull):
         "pullRequestId": pull.number,
         "status": {"open": "active", "merged": "completed", "closed": "abandoned"}[pull.state],
         "title": pull.title,
+        "repository": {"name": "gitops"},
+        "createdBy": {"uniqueName": "author@example.com"},
+        "labels": [{"name": name, "active": True} for name in pull.labels],
+        "lastMergeSourceCommit": {"commitId": pull.sha},
         "description": pull.body,
         "sourceRefName": f"refs/heads/{pull.source}",
         "targetRefName": f"refs/heads/{pull.target}",

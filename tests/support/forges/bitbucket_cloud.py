@@ -110,6 +110,11 @@ def _request(pull):
         "title": pull.title,
         "description": pull.body,
         "reviewers": [{"type": "user", "uuid": name} for name in pull.reviewers],
-        "source": {"branch": {"name": pull.source}, "repository": {"uuid": "{fork}" if pull.is_fork else "{own}"}},
+        "author": {"nickname": "author"},
+        "source": {
+            "branch": {"name": pull.source},
+            "commit": {"hash": pull.sha[:12]},
+            "repository": {"uuid": "{fork}" if pull.is_fork else "{own}"},
+        },
         "destination": {"branch": {"name": pull.target}, "repository": {"uuid": "{own}"}},
     }

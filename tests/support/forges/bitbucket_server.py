@@ -102,9 +102,13 @@ class BitbucketServer(Hosting):
             "description": pull.body,
             "author": {"user": {"name": "author"}},
             "reviewers": [{"user": {"name": name}, "role": "REVIEWER"} for name in pull.reviewers],
-            "fromRef": {"id": f"refs/heads/{pull.source}", "repository": {"id": 1 + pull.is_fork}},
-            "toRef": {"id": f"refs/heads/{pull.target}", "repository": {"id": 1}},
+            "fromRef": _ref(pull.source, 1 + pull.is_fork) | {"latestCommit": pull.sha},
+            "toRef": _ref(pull.target, 1),
         }
+
+
+def _ref(branch, repository):
+    return {"id": f"refs/heads/{branch}", "displayId": branch, "repository": {"id": repository}}
 
 
 def _advance(item, sent):

@@ -1,6 +1,6 @@
 """What the SCM provider and pull request generators share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from undry.appset.generators.call import Call, ValuedSettings
@@ -9,11 +9,10 @@ from undry.model.problems import MissingInputError
 from undry.model.resources.source import Fields
 from undry.sources.forge.finder import FORGES
 from undry.sources.forge.interface import Forge
-from undry.sources.forge.repositories import REPOSITORIES
 
 
 class Provider(Fields, frozen=True):
-    """The fields of the GitHub, GitLab and Gitea blocks. Secrets that they name are never read."""
+    """The fields of the blocks of all providers that we call. Secrets that they name are never read."""
 
     api: str = ""
     organization: str = ""
@@ -30,6 +29,8 @@ class Provider(Fields, frozen=True):
     labels: tuple[str, ...] = ()
     pull_request_state: str = ""
     token_ref: Any = None
+    basic_auth: Any = None
+    bearer_token: Any = None
     app_secret_name: str = ""
     ca_ref: Any = None
     insecure: bool = False
@@ -43,22 +44,26 @@ class ForgeSettings(ValuedSettings, frozen=True):
     bitbucket_server: Any = None
 
 
-def connect(call: Call, others: tuple[str, ...]) -> tuple[Forge, Object]:
-    """The client for the generator's provider, and that provider's block."""
+# By the name of its block, the kind of forge of each provider.
+Providers = Mapping[str, str]
+
+
+def connect(call: Call, providers: Providers, others: tuple[str, ...] = ()) -> tuple[Forge, Object]:
+    """The client for the generator's provider, and that provider's block. `others` are those that we cannot call."""
     services = call.run.context.services
-    for kind in REPOSITORIES:
-        if (block := call.body.get(kind)) is not None:
+    for name, kind in providers.items():
+        if (block := call.body.get(name)) is not None:
             forge = FORGES[kind](services.http, services.credentials, block.get("api") or "")
             if not forge.has_token:
                 services.require_allowed(forge.api)
             return forge, block
-    named = next(kind for kind in others if call.body.get(kind) is not None)
-    raise MissingInputError(f"undry calls GitHub, GitLab and Gitea, but not {named}")
+    named = next(name for name in others if call.body.get(name) is not None)
+    raise MissingInputError(f"undry lists the repositories of GitHub, GitLab and Gitea, but not of {named}")
 
 
-def require_provider(call: Call, others: tuple[str, ...]) -> None:
-    if all(call.body.get(kind) is None for kind in (*REPOSITORIES, *others)):
-        raise call.error("no provider is configured", hint=f"add one of {', '.join((*REPOSITORIES, *others))}")
+def require_provider(call: Call, names: Collection[str]) -> None:
+    if all(call.body.get(name) is None for name in names):
+        raise call.error("no provider is configured", hint=f"add one of {', '.join(names)}")
 
 
 def matcher(call: Call, pattern: str | None, index: int, key: str) -> Callable[[str], bool]:
@@ -90,4 +95,4 @@ def labels_of(result: Object) -> list[str]:
 
 def lacks_token(forge: Forge, block: Object) -> bool:
     """Whether Argo CD would call with credentials, and so see more than we do without any."""
-    return bool(block.get("tokenRef") or block.get("appSecretName")) and not forge.has_token
+    return any(map(block.get, ("tokenRef", "appSecretName", "basicAuth", "bearerToken"))) and not forge.has_token

@@ -1,10 +1,9 @@
 """The pull request generator (applicationset/generators/pull_request.go)."""
 
-from typing import Any
-
 from undry.appset.generators.call import Call
 from undry.appset.generators.forges import (
     ForgeSettings,
+    Provider,
     connect,
     labels_of,
     lacks_token,
@@ -22,7 +21,15 @@ from undry.model.resources.source import Fields
 from undry.sources.forge.client import NotFoundError
 from undry.sources.forge.open_requests import PULL_REQUESTS
 
-_OTHER_PROVIDERS = ("bitbucket", "bitbucketServer", "azuredevops")
+# In the order in which Argo CD looks for them.
+_PROVIDERS = {
+    "github": "github",
+    "gitlab": "gitlab",
+    "gitea": "gitea",
+    "bitbucketServer": "bitbucket-server",
+    "bitbucket": "bitbucket",
+    "azuredevops": "azure-devops",
+}
 _TEXT_FIELDS = ("number", "title", "author", "branch", "target_branch", "head_sha")
 
 
@@ -33,14 +40,16 @@ class Filter(Fields, frozen=True):
 
 
 class PullRequestSettings(ForgeSettings, frozen=True):
-    azuredevops: Any = None
+    bitbucket: Provider | None = None
+    bitbucket_server: Provider | None = None
+    azuredevops: Provider | None = None
     filters: tuple[Filter, ...] = ()
     continue_on_repo_not_found_error: bool = False
 
 
 def generate(call: Call) -> list[Parameters]:
     settings = call.read(PullRequestSettings)
-    require_provider(call, _OTHER_PROVIDERS)
+    require_provider(call, _PROVIDERS)
     filters = [
         {
             "branch": matcher(call, one.branch_match, index, "branchMatch"),
@@ -54,7 +63,7 @@ def generate(call: Call) -> list[Parameters]:
         return not filters or any(all(test(text_of(pull, key)) for key, test in one.items()) for one in filters)
 
     def fetch() -> list[Object]:
-        forge, block = connect(call, _OTHER_PROVIDERS)
+        forge, block = connect(call, _PROVIDERS)
         try:
             return list(filter(is_wanted, PULL_REQUESTS[forge.kind](forge, block)))
         except NotFoundError as error:
@@ -79,6 +88,8 @@ def _parameters(call: Call, pull: Object) -> Parameters:
     given = {key: text_of(pull, key) if key in derived else value for key, value in pull.items() if key != "labels"}
     tree = derived | with_floats(given) | text
     labels = labels_of(pull)
-    # GitLab's client decodes an empty list, where the others leave a nil one.
-    no_labels = StringList() if call.body.get("gitlab") else NilStringList()
+    # These give an empty list, where the others leave a nil one.
+    no_labels = (
+        StringList() if any(map(call.body.get, ("gitlab", "bitbucketServer", "azuredevops"))) else NilStringList()
+    )
     return call.parameters(tree | {"labels": StringList(labels) or no_labels}, flatten(tree))

@@ -66,7 +66,7 @@ class _Filters:
 
 def generate(call: Call) -> list[Parameters]:
     settings = call.read(ScmSettings)
-    require_provider(call, _OTHER_PROVIDERS)
+    require_provider(call, (*REPOSITORIES, *_OTHER_PROVIDERS))
     if settings.clone_protocol not in ("", "ssh", "https") and not settings.aws_code_commit:
         raise call.error(f"unknown protocol {settings.clone_protocol!r}", "cloneProtocol", hint="use ssh or https")
     filters = _Filters(call, settings.filters)
@@ -80,7 +80,7 @@ def generate(call: Call) -> list[Parameters]:
 
 
 def _fetch(call: Call, settings: ScmSettings, filters: _Filters) -> list[Object]:
-    forge, block = connect(call, _OTHER_PROVIDERS)
+    forge, block = connect(call, {kind: kind for kind in REPOSITORIES}, _OTHER_PROVIDERS)
     if lacks_token(forge, block):
         message = "Argo CD lists these repositories with credentials; without any, private ones would be missing"
         raise MissingInputError(message, hint=forge.token_hint())

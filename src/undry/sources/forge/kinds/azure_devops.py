@@ -18,13 +18,13 @@ from undry.sources.web.http import Response
 from undry.sources.web.urls import host_of
 
 # Served by Azure DevOps Server 2020 and everything since.
-_VERSION = {"api-version": "6.0"}
+API_VERSION = {"api-version": "6.0"}
 _NO_PROJECT: tuple[list[str], ...] = ([], ["DefaultCollection"])
 
 
 class AzureDevOps(Forge):
     kind, title = "azure-devops", "Azure DevOps"
-    api_path = ""
+    default_api, api_path = "https://dev.azure.com", ""
     hosts, request_page = r"(ssh\.)?dev\.azure\.com|.+\.visualstudio\.com", r"/pullrequest/(\d+)"
     # Without this header, a wrong token leads to a sign-in page.
     headers: ClassVar[dict[str, str]] = {"accept": "application/json", "x-tfs-fedauthredirect": "Suppress"}
@@ -48,7 +48,7 @@ class AzureDevOps(Forge):
 
     def comments(self, project: str, number: int) -> Iterator[Comment]:
         # Threads come all at once.
-        for thread in dig(self.get(f"{_requests(project)}/{number}/threads", _VERSION), "value") or ():
+        for thread in dig(self.get(f"{_requests(project)}/{number}/threads", API_VERSION), "value") or ():
             for first in (thread.get("comments") or ())[:1]:
                 if not first.get("isDeleted"):
                     yield Comment(text_at(first, "content"), first | {"thread": thread.get("id")})
@@ -60,30 +60,32 @@ class AzureDevOps(Forge):
     def add_comment(self, project: str, number: int, text: str) -> None:
         # With no status, so that a policy on resolving comments does not wait for this one.
         thread = {"comments": [{"parentCommentId": 0, "content": text, "commentType": "text"}]}
-        self.call("POST", f"{_requests(project)}/{number}/threads", query=_VERSION, json=thread)
+        self.call("POST", f"{_requests(project)}/{number}/threads", query=API_VERSION, json=thread)
 
     def edit_comment(self, project: str, number: int, comment: Comment, text: str) -> None:
         thread = f"{_requests(project)}/{number}/threads/{segment(comment.fields['thread'])}"
-        self.call("PATCH", f"{thread}/comments/{segment(comment.fields['id'])}", query=_VERSION, json={"content": text})
+        self.call(
+            "PATCH", f"{thread}/comments/{segment(comment.fields['id'])}", query=API_VERSION, json={"content": text}
+        )
 
     def find_request(self, project: str, source: str, target: str) -> OpenRequest | None:
         criteria = {"status": "active", "sourceRefName": HEADS + source, "targetRefName": HEADS + target}
         query = {f"searchCriteria.{name}": value for name, value in criteria.items()}
-        for item in self.pages(_requests(project), query | _VERSION):
+        for item in self.pages(_requests(project), query | API_VERSION):
             if not item.get("forkSource"):
                 # The listing cuts descriptions short.
-                whole = self.get(f"{_requests(project)}/{segment(item['pullRequestId'])}", _VERSION)
+                whole = self.get(f"{_requests(project)}/{segment(item['pullRequestId'])}", API_VERSION)
                 return self._request(project, whole)
         return None
 
     def open_request(self, project: str, proposal: Proposal) -> OpenRequest:
         fields = {"title": proposal.title, "description": proposal.body}
         ends = {"sourceRefName": HEADS + proposal.source, "targetRefName": HEADS + proposal.target}
-        return self._request(project, self.call("POST", _requests(project), query=_VERSION, json=fields | ends))
+        return self._request(project, self.call("POST", _requests(project), query=API_VERSION, json=fields | ends))
 
     def update_request(self, project: str, request: OpenRequest, proposal: Proposal) -> None:
         path = f"{_requests(project)}/{segment(request.fields['pullRequestId'])}"
-        self.call("PATCH", path, query=_VERSION, json={"title": proposal.title, "description": proposal.body})
+        self.call("PATCH", path, query=API_VERSION, json={"title": proposal.title, "description": proposal.body})
 
     def require(self, response: Response) -> Response:
         # A sign-in page comes with the status 203.
