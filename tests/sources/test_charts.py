@@ -6,7 +6,7 @@ from urllib import request
 
 import pytest
 
-from tests.support.charts import PASSWORD, USER, chart_files, helm, publish, repository_secret, tar_of
+from tests.support.charts import PASSWORD, USER, helm, publish, repository_secret, tar_of
 from tests.support.labs import unique
 from tests.support.repos import Executable, write_files
 from tests.support.web import basic, serve_folder
@@ -52,7 +52,8 @@ def test_parallel_runs_download_once(new_run, site):
 
 def test_a_chart_that_is_replaced_under_its_version_is_fetched_again(new_run, site):
     assert fetched(new_run(), site.url, "1.0.0") == "1.0.0"
-    (site.folder / "web-1.0.0.tgz").write_bytes(tar_of(chart_files("web", folder="web") | {"web/NEWS": "replaced"}))
+    chart = "apiVersion: v2\nname: web\nversion: 1.0.0\n"
+    (site.folder / "web-1.0.0.tgz").write_bytes(tar_of({"web/Chart.yaml": chart, "web/NEWS": "replaced"}))
     helm("repo", "index", site.folder)
     assert chart_snapshot(new_run(), site.url, "web", "1.0.0").tree.read("NEWS") == b"replaced"
 
