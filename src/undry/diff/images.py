@@ -26,7 +26,8 @@ def changed_images(pairs: Iterable[Pair]) -> list[ImageChange]:
         for before, after in [*moves, *zip_longest(gone, come)]:
             if before != after:
                 changes[ImageChange(before, after)] = None
-    return list(changes)
+    # One that only moves to another resource is neither new nor gone.
+    return [it for it in changes if (it.before and it.after) or ImageChange(it.after, it.before) not in changes]
 
 
 def is_new_version(pair: Pair, path: FieldPath, old: Any, new: Any) -> bool:

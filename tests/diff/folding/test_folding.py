@@ -213,3 +213,7 @@ def test_every_changed_field_is_shown_or_counted(seed):
     assert len(unseen) == counted(markdown), unseen
     assert fields_by_visibility(before, after, format_markdown(report, full=True))[1] == []
     assert shown or unseen or not report.apps
+
+
+def test_image_that_moves_to_another_resource_is_no_cause():
+    assert "IMAGE" not in preview([deployment("old")], [deployment("new")])
