@@ -135,6 +135,17 @@ def test_repeated_risk_does_not_push_another_out_of_view():
     assert markdown.index("`Service web`") < markdown.index("<details")
 
 
+def test_repeated_risk_does_not_push_the_cause_or_a_failure_out_of_a_cut_comment():
+    claims = [resource("PersistentVolumeClaim", f"data{number}") for number in range(200)]
+    report = compare_outputs({"a": ([*claims, deployment()], [deployment(image="shop:2")])})
+    report.apps.append(
+        AppChange(instance="", namespace="", name="b", change="failed", failed_on="head", error="no chart")
+    )
+    markdown = format_markdown(report, 5_000)
+    assert "shop:1 → shop:2" in markdown
+    assert "no chart" in markdown
+
+
 def test_repaired_app_is_not_listed_as_failed():
     app = AppChange(instance="", namespace="", name="x", change="failed", failed_on="base", error="no chart")
     assert "- Repaired: `x`" in format_markdown(Report(apps=[app]))

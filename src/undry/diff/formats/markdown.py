@@ -32,8 +32,11 @@ class _Rank(IntEnum):
     HIGH_RISK = 1
     FAILURE = 2
     RISK = 3
-    SUMMARY = 4
-    DETAIL = 5
+    # The entries of other topics that are in view.
+    LEAD = 4
+    REPEATED_RISK = 5
+    DETAIL = 6
+    SUMMARY = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,24 +94,23 @@ class _Room:
 
 
 def _fit(blocks: list[_Block], bytes_left: int) -> set[_Block]:
-    def ranked(*ranks: _Rank) -> list[_Block]:
-        return [block for rank in ranks for block in blocks if block.rank is rank]
+    def missing(*ranks: _Rank) -> list[_Block]:
+        return [block for rank in ranks for block in blocks if block.rank is rank and block not in kept]
 
-    apps, urgent = ranked(_Rank.APP), ranked(_Rank.HIGH_RISK, _Rank.FAILURE, _Rank.RISK)
-    room, kept = _Room(bytes_left), set()
-    if size(_join(apps)) > bytes_left:
+    room, kept = _Room(bytes_left), set[_Block]()
+    urgent = _Rank.HIGH_RISK, _Rank.FAILURE, _Rank.RISK, _Rank.LEAD
+    if size(_join(missing(_Rank.APP))) > bytes_left:
         # Some names are lost whatever we do, so they must not push out every risk too.
-        kept.update(_Room(bytes_left // 4).take(urgent))
-    room.take(block for block in urgent if block in kept)
-    kept.update(room.take(apps))
-    kept.update(room.take(block for block in urgent if block not in kept))
-    if kept.issuperset(urgent):
-        # A few causes, then the names of all resources, and only then more.
-        kept.update(room.take(block for block in ranked(_Rank.SUMMARY) if len(block.frames) == 1))
-        room.left -= size(_join(_unnamed(blocks, set())))
+        kept.update(room.take(_Room(bytes_left // 4).take(missing(*urgent))))
+    kept.update(room.take(missing(_Rank.APP, *urgent, _Rank.REPEATED_RISK)))
+    if not missing(_Rank.HIGH_RISK, _Rank.FAILURE, _Rank.RISK, _Rank.REPEATED_RISK):
+        # Room for the names of all resources is set aside, or half of what is left if they cannot all fit.
+        names = size(_join(_unnamed(blocks, set())))
+        room.left -= names if names <= room.left else room.left // 2
         # Small diffs first: one huge resource should not push out a hundred short ones.
-        details = sorted(ranked(_Rank.DETAIL), key=lambda block: len(block.text))
-        kept.update(room.take(block for block in ranked(_Rank.SUMMARY) + details if block not in kept))
+        kept.update(
+            room.take(sorted(missing(_Rank.DETAIL), key=lambda block: len(block.text)) + missing(_Rank.SUMMARY))
+        )
     return kept
 
 
@@ -161,15 +163,15 @@ def _blocks(outline: Outline, most: int | None) -> list[_Block]:
     return blocks
 
 
-def _varied(entries: list[Entry]) -> list[Entry]:
-    """One message that is repeated for many resources must not push the others out of view."""
+def _varied(entries: list[Entry]) -> list[tuple[Entry, bool]]:
+    """Each with whether it is a repeat. One message about many resources must not push the others out of view."""
     seen: Counter[str] = Counter()
 
     def is_repeat(entry: Entry) -> bool:
         seen[entry.text] += 1
-        return seen[entry.text] > _OPEN_REPEATS
+        return seen[entry.text] > _OPEN_REPEATS and len(entries) > _OPEN_ENTRIES
 
-    return sorted(entries, key=is_repeat) if len(entries) > _OPEN_ENTRIES else entries
+    return sorted(((entry, is_repeat(entry)) for entry in entries), key=lambda pair: pair[1])
 
 
 def _topic(outline: Outline, topic: Topic, most: int | None) -> Iterator[_Block]:
@@ -178,10 +180,11 @@ def _topic(outline: Outline, topic: Topic, most: int | None) -> Iterator[_Block]
     frame = _Frame(f"### {topic.title}\n\n", "" if topic.quoted else "\n")
     rest = _Frame(f"\n<details><summary>{len(topic.entries) - in_view:,} more</summary>\n\n", "\n</details>\n\n")
     previous: list[str] = []
-    for number, entry in enumerate(_varied(topic.entries)):
-        rank, noun = _Rank.SUMMARY, "summary line"
+    for number, (entry, is_repeat) in enumerate(_varied(topic.entries)):
+        rank, noun = _Rank.LEAD if number < in_view else _Rank.SUMMARY, "summary line"
         if topic.key == "risks":
             rank, noun = _Rank.HIGH_RISK if entry.tag == "high" else _Rank.RISK, "risk"
+            rank = _Rank.REPEATED_RISK if is_repeat else rank
         elif topic.key == "failures":
             rank, noun = _Rank.FAILURE, "failure"
         # In a report that is cut, the previous entry may be gone.
