@@ -8,6 +8,7 @@ import ipaddress
 import re
 from collections.abc import Callable
 from datetime import date, datetime
+from functools import lru_cache
 from typing import Any
 
 import re2
@@ -108,6 +109,7 @@ class Translation:
         return {"format": PATTERN_PREFIX + pattern}
 
 
+@lru_cache(maxsize=1024)
 def go_pattern(pattern: str) -> Any:
     """The compiled pattern, or None if Go would refuse it."""
     options = re2.Options()

@@ -1,6 +1,7 @@
 """The schemas that a CustomResourceDefinition may have (apiextensions-apiserver's pkg/apiserver/schema)."""
 
 import re
+from typing import Any
 
 from undry.check.apiserver.cel.syntax import expression
 from undry.check.apiserver.checks import each, even_if_empty, forbidden, no_repeats, one_of, required, struct, text_that
@@ -20,6 +21,8 @@ _RULES = "x-kubernetes-validations"
 _UNSUPPORTED = ("$ref", "id", "definitions", "dependencies", "patternProperties", "additionalItems")
 # What only the schema's main tree may say, and not a branch of allOf, anyOf, oneOf or not.
 _STRUCTURE = ("type", "description", "title", "nullable", "default", _PRESERVE, _EMBEDDED, _LIST_TYPE, _MAP_TYPE)
+_TYPES = ("array", "boolean", "integer", "number", "object", "string")
+_PLAIN_KEYWORDS = {"type", "description", "format", "properties", "required", "items", "enum", "minimum", "maximum"}
 _INT_OR_STRING_FORMS = [{"type": "integer"}, {"type": "string"}]
 _LITERAL = re.compile(r'"(?:\\.|[^"\\])*"|' r"'(?:\\.|[^'\\])*'")
 _OWN_FIELD = re.compile(r"(?<![\w.])(?:self|oldSelf)\.([A-Za-z]\w*)\b(?!\s*\()")
@@ -37,15 +40,21 @@ def root_schema(root: Field) -> Refusals:
     extra += [value for key, value in metadata["properties"].entries() if key not in ("name", "generateName")]
     yield from (it.refuse("must not be set: a CRD may restrict only name and generateName") for it in extra)
     yield from _resource_fields_keep_their_types(root)
-    pending = [root]
+    pending = [root] if type(root.value) is dict else []
     while pending:
         node = pending.pop()
-        # Most nodes of a large CRD are such leaves.
-        if type(node.value) is dict and node.value.keys() <= {"type", "description"} and node["type"].text == "string":
-            continue
-        yield from _NODE(node)
-        pending += [child for _, child in node["properties"].entries()]
-        pending += [node[key] for key in ("items", "additionalProperties") if type(node[key].value) is dict]
+        if not _is_plain(node.value):
+            yield from _NODE(node)
+        for key in node.set_among(("properties", "items", "additionalProperties")):
+            children = (child for _, child in node[key].entries()) if key == "properties" else [node[key]]
+            pending += [child for child in children if type(child.value) is dict]
+
+
+def _is_plain(node: dict[str, Any]) -> bool:
+    """Whether no rule can object. A large CRD has thousands of nodes, and nearly all are like this."""
+    kind = node.get("type")
+    has_items = type(node.get("items")) is dict
+    return node.keys() <= _PLAIN_KEYWORDS and kind in _TYPES and has_items == (kind == "array") == ("items" in node)
 
 
 def _has_a_type(node: Field) -> Refusals:
@@ -161,7 +170,7 @@ _RULE = {
 _NODE = struct(
     {
         **dict.fromkeys(_UNSUPPORTED, lambda field: forbidden("in a CRD")(field) if field else ()),
-        "type": one_of("array", "boolean", "integer", "number", "object", "string"),
+        "type": one_of(*_TYPES),
         "pattern": text_that(go_pattern, "must be a regular expression that Go accepts"),
         "uniqueItems": _never(True, f"use {_LIST_TYPE}: set"),
         _PRESERVE: _never(False, "leave it out"),
