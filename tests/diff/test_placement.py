@@ -25,7 +25,7 @@ def test_the_namespace_of_a_cluster_scoped_object_means_nothing(risks):
     assert risks(before, after) == {}
 
 
-@pytest.mark.parametrize(("scope", "expected"), [("Namespaced", [("resource-removed", "Box a/box")])])
+@pytest.mark.parametrize(("scope", "expected"), [("Cluster", []), ("Namespaced", [("resource-removed", "Box a/box")])])
 def test_the_scope_comes_from_the_crd_of_any_app(risks, scope, expected):
     spec = {"group": "example.com", "scope": scope, "names": {"kind": "Box", "plural": "boxes"}}
     crd = app("crds", thing("apiextensions.k8s.io/v1", "CustomResourceDefinition", "boxes.example.com", spec=spec))

@@ -1,11 +1,13 @@
 """Comparing two fleets: rendering what a change can affect, and telling failures from removals."""
 
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
 import msgspec
+from msgspec.structs import astuple
 
 from undry.diff.causes.apps import causes_of, destination_of
 from undry.diff.causes.sops import encrypted_changes
@@ -15,7 +17,7 @@ from undry.diff.generated import with_kept_values
 from undry.diff.masking.children import FleetMaskers
 from undry.diff.masking.hashes import hashes_of
 from undry.diff.masking.masker import DiffMasker, Side
-from undry.diff.report import AppChange, AppState, Report, ReportedProblem, Risk
+from undry.diff.report import AppChange, AppState, NotPreviewed, Report, ReportedProblem, Risk
 from undry.diff.risks.hydration import moved_hydration
 from undry.diff.risks.removal import prune_verdict
 from undry.fleet.app import App
@@ -25,10 +27,13 @@ from undry.fleet.execution.engine import Engine
 from undry.fleet.execution.schedule import in_parallel
 from undry.fleet.fleet import AppSet, Fleet
 from undry.fleet.hydrated import without_omitted
+from undry.fleet.old_failures import old_errors, old_failure
+from undry.fleet.outputs import Outputs, cluster_key
 from undry.fleet.variation import render_again
 from undry.model.config.diff import NoiseRule
 from undry.model.objects import dig, same_data
 from undry.model.problems import Problem, UndryError
+from undry.model.resources import kinds
 from undry.render.applied import as_hydrated
 from undry.sources.repo_view import RepoView
 
@@ -49,12 +54,16 @@ def compare_fleets(base: Fleet, head: Fleet, progress: Progress = lambda results
     services, engine = head.services, head.engine
     with services.timings.stage("compare"):
         pairs = [pair for pair in pair_apps(base, head) if not (services.options.skip and pair.is_untouched(engine))]
+        failed = {it.id: old for it in pairs if not it.is_untouched(engine) and (old := old_failure(it, engine))}
+        pairs = [pair for pair in pairs if pair.id not in failed]
         comparer = _Comparer(base, head, sides_at_once=len(pairs) < services.jobs)
         # Children first: a parent's output shows their inline values, and only their renders tell which are secret.
         waves = ([pair for pair in reversed(pairs) if _is_parent(engine, pair) == last] for last in (False, True))
         results = (result for wave in waves for result in in_parallel(comparer.compare, wave, services.jobs))
         outcomes = sorted(filter(None, (it for _, it in progress(results, len(pairs)))), key=lambda app: app.identity)
         risks, configuration = compare_configuration(base, head)
+    inherited = old_errors(base, head)
+    causes = [*((str(app), problem) for app, problem in failed.items()), *((None, problem) for problem in inherited)]
     lasting = {problem.message for problem in head.errors}
     changed = [app for app in outcomes if isinstance(app, AppChange)]
     return Report(
@@ -62,8 +71,9 @@ def compare_fleets(base: Fleet, head: Fleet, progress: Progress = lambda results
         head=_revision(head.view),
         apps=changed,
         hidden_apps=[app for app in outcomes if not isinstance(app, AppChange)],
-        errors=[reported(problem, head) for problem in head.errors],
+        errors=[reported(problem, head) for problem in head.errors if problem not in inherited],
         base_errors=[reported(problem, base) for problem in base.errors if problem.message not in lasting],
+        not_previewed=sorted((NotPreviewed(app, *astuple(reported(it, head))) for app, it in causes), key=repr),
         risks=risks,
         configuration=configuration,
         shard=services.options.shard,
@@ -86,6 +96,7 @@ class _Comparer:
         self._base, self._head = base, head
         self._jobs_for_sides = 2 if sides_at_once else 1
         self._engine, self._coverages = head.engine, (Coverage(base, head), Coverage(head, base))
+        self._outputs, self._outputs_lock = Outputs(head), threading.Lock()
         self._maskers = FleetMaskers(base, head, self._sides)
         try:
             self._rules: tuple[NoiseRule, ...] = base.view.config.diff.ignore
@@ -112,6 +123,14 @@ class _Comparer:
                 [(_, again)] = render_again(engine, [pair.new])
                 new = _Rendered(replace(new.side, again=None if again.problem else again.objects))
         return self._describe(pair, old, new, self._maskers.of(pair, old.side, new.side))
+
+    def _is_cluster_scoped(self, app: App, group: str, kind: str) -> bool:
+        """For a custom kind, this renders the apps that may hold its CRD."""
+        if group in kinds.BUILT_IN_GROUPS:
+            return kinds.is_cluster_scoped(group, kind)
+        with self._outputs_lock:
+            crd = self._outputs.find_crd(cluster_key(app), group, kind)
+        return crd is not None and kinds.is_cluster_scoped(group, kind, [crd.value])
 
     def _sides(self, pair: AppPair) -> tuple[Side | None, Side | None]:
         old, new = self._render(pair)
@@ -146,7 +165,15 @@ class _Comparer:
             sides = _as_hydrated(old.side, pair.old), _as_hydrated(new.side, pair.new)
         fate = self._fate(app) if pair.new is None and not is_unknown else ""
         ignoring = app.context.catalog.settings.ignore_differences
-        found = compare_app(pair.id.name, *sides, masker, self._rules, fate=fate, ignoring=ignoring)
+        found = compare_app(
+            pair.id.name,
+            *sides,
+            masker,
+            self._rules,
+            fate=fate,
+            is_cluster_scoped=partial(self._is_cluster_scoped, app),
+            ignoring=ignoring,
+        )
         if pair.old and pair.new and pair.moves_hydration:
             found.risks += moved_hydration(pair.old.hydration, pair.new.hydration)
         found.risks += (msgspec.structs.replace(it, message=masker.scrub_output(it.message)) for it in new.risks)

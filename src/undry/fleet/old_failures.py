@@ -25,7 +25,7 @@ _LINE = re.compile(r"(\.(?:ya?ml|json)):\d+")
 
 def old_failure(pair: AppPair, engine: Engine) -> Problem | None:
     """How the app fails, if it does so on both sides from the same inputs. It renders only parents."""
-    if not (pair.old and pair.new and pair.has_same_application):
+    if not (pair.old and pair.new and pair.has_same_application) or pair.moves_hydration:
         return None
     before, after = _problem(pair.old, engine), _problem(pair.new, engine)
     is_alike = before and after and _wording(before, pair.old.context.view) == _wording(after, pair.new.context.view)

@@ -46,7 +46,7 @@ def command(
 ) -> int:
     """Compare the working tree, or --rev, with its merge base with BASE (default: the default branch).
 
-    Exits with 0 for no change, 1 for changes, and 2 if something is broken after the change.
+    Exits with 0 for no change, 1 for changes, and 2 if the change breaks or touches something that fails.
 
     \b
     Examples:
@@ -73,7 +73,7 @@ def command(
         sys.stdout.write(format_report(report, output, colour=colour, full=full))
         if comment:
             _comment(options, report, pr, comment_name, full=full, link=report_url or job_url(os.environ))
-    if report.exit_status == 2 and (output != "text" or not sys.stdout.isatty()):
+    if report.exit_status == 2 and (output != "text" or not _streams_meet()):
         _name_failures(report)
     return 0 if exit_zero and report.exit_status == 1 else report.exit_status
 
@@ -102,6 +102,14 @@ def _comment(options: Options, report: Report, pr: str, name: str, *, full: bool
     with open_services(msgspec.structs.replace(options, offline=False, timings=False)) as services:
         posted = comment(services, CommentRequest(report, pr, name, full, link))
         services.report(Problem(f"comment on pull request {posted.number}: {posted.outcome}"))
+
+
+def _streams_meet() -> bool:
+    """Whether output and errors go to one terminal, pipe or file, as in a CI job's log."""
+    try:
+        return os.path.sameopenfile(sys.stdout.fileno(), sys.stderr.fileno())
+    except (OSError, ValueError):
+        return False
 
 
 def _name_failures(report: Report) -> None:
