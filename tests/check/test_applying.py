@@ -4,7 +4,7 @@ import copy
 
 import pytest
 
-from tests.check.fleets import app, found, thing
+from tests.check.fleets import CHART, DEPLOYMENT, app, found, thing
 from tests.support.documents import IN_CLUSTER, application, config_map
 from tests.support.labs import unique, unique_url
 from tests.support.repos import make_repo
@@ -131,3 +131,41 @@ def test_an_object_needs_a_namespace_from_somewhere(check, tmp_path):
     objects = [config_map("lost"), thing("v1", "Namespace", "own"), thing("example.com/v1", "Unknown", "scope")]
     repo = make_repo(tmp_path, app("web", objects, destination={"server": IN_CLUSTER}))
     assert found(check(repo), "rule", "resource") == [("no-namespace", "ConfigMap lost")]
+
+
+HEAD = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\n"
+REPEATS = f"{HEAD}data:\n  size: small\n  size: large\n"
+CHART_FILES = {"app.yaml": application("web", "web"), "web/Chart.yaml": CHART, "web/templates/web.yaml": DEPLOYMENT}
+WITH_VALUES = application("web", "web", source={"helm": {"valueFiles": ["../prod.yaml"]}})
+ROOT = f"""\
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {{name: web, namespace: argocd}}
+spec:
+  project: other
+  project: default
+  destination: {{server: {IN_CLUSTER}, namespace: web}}
+  source: {application("web", "web")["spec"]["source"]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("files", "place"),
+    [
+        (app("web", REPEATS), ("apps/web/all.yaml", 6)),
+        (CHART_FILES | {"web/templates/more.yaml": REPEATS}, ("web/templates/more.yaml", 6)),
+        (CHART_FILES | {"web/values.yaml": "image: {tag: a}\nimage: {name: b}\n"}, ("web/values.yaml", 2)),
+        (CHART_FILES | {"app.yaml": WITH_VALUES, "prod.yaml": "global: {a: 1}\nglobal: {}\n"}, ("prod.yaml", 2)),
+        (CHART_FILES | {"app.yaml": ROOT}, ("app.yaml", 6)),
+    ],
+    ids=["manifest", "template", "values", "values-file", "application"],
+)
+def test_a_repeated_key(check, tmp_path, files, place):
+    result = check(make_repo(tmp_path, files))
+    assert found(result, "rule", "file", "line") == [("repeated-key", *place)]
+    assert "repeated" not in result.stderr
+
+
+@pytest.mark.parametrize("data", ["{a: b, a: b}", "{<<: {a: b}, a: c}"], ids=["same-value", "override-of-a-merge"])
+def test_a_repeat_that_loses_nothing(check, tmp_path, data):
+    check(make_repo(tmp_path, app("web", f"{HEAD}data: {data}\n"))).ok()

@@ -150,8 +150,11 @@ def test_parent_that_is_broken_on_both_sides_is_reported(undry, repo):
     repo.commit({"root/kustomization.yaml": "resources: [web.yaml, set.yaml, no.yaml]"})
     repo.write({"web/all.yaml": [deployment(image="shop:2")]})
     code, apps, report = diff(undry, repo)
-    assert (code, apps["root"]["failedOn"]) == (2, "both")
+    assert (code, apps, [it["app"] for it in report["notPreviewed"]]) == (0, {}, ["root"])
     assert diff(undry, repo, "--no-skip")[2] == report
+    repo.write({"root/kustomization.yaml": "resources: [web.yaml, no.yaml]"})
+    code, apps, _ = diff(undry, repo)
+    assert (code, apps["root"]["failedOn"]) == (2, "both")
 
 
 def test_noise_rules_come_from_the_base_and_editing_them_is_a_risk(undry, repo):

@@ -106,6 +106,7 @@ _FOLDER = click.Path(path_type=Path, exists=True, file_okay=False)
 SHARED: dict[str, list[Callable[[Any], Any]]] = {
     "Selecting apps": [
         option("--rev", metavar="REV", help="Read this revision instead of the working tree."),
+        option("--config", type=_FILE, metavar="FILE", help="Try this file in place of undry.yaml."),
         option(
             "--app",
             "apps",

@@ -103,7 +103,7 @@ def load_base(engine: Engine, head: RepoView, base: str | None = None, paths: Se
     """The fleet at the merge base. One that cannot be loaded is empty and has an error: the change may repair it."""
     commit = merge_base(head, base)
     view = RepoView(head.services, head.repository, commit, stands_for=head.stands_for)
-    if head.tree.lookup(CONFIG_FILE) and not view.tree.lookup(CONFIG_FILE):
+    if head.tree.lookup(CONFIG_FILE) and not view.tree.lookup(CONFIG_FILE) and not head.services.options.config:
         # A first undry.yaml describes apps that were there already, unless its roots are new too.
         borrowing = RepoView(head.services, head.repository, commit, stands_for=head.stands_for)
         borrowing.config = msgspec.structs.replace(head.config, diff=DiffConfig(), check=CheckConfig())

@@ -12,6 +12,8 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
 
     directory: Path = Path()
     rev: str | None = None
+    # Stands for undry.yaml in every revision.
+    config: Path | None = None
     apps: tuple[str, ...] = ()
     selector: str = ""
     instance: str | None = None

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from undry.golang.yaml.errors import RepeatedKey
 from undry.golang.yaml.reader import Document, YamlError, YamlLimitError, iter_documents
 from undry.model.limits import LimitError
 from undry.model.objects import Object, identify, text_at
-from undry.model.problems import InputError, Origin, UndryError
+from undry.model.problems import Code, InputError, Origin, Problem, UndryError
 from undry.render.plan import Rendered
 from undry.sources.workspace import Workspace
 
@@ -18,10 +19,10 @@ class ManifestError(InputError):
         self.line = line
 
 
-def iter_manifests(text: bytes, workspace: Workspace) -> Iterator[Document]:
+def iter_manifests(text: bytes, workspace: Workspace, repeats: list[RepeatedKey] | None = None) -> Iterator[Document]:
     """The documents of a stream. One that is no Kubernetes object raises `ManifestError` in its turn."""
     try:
-        for document in iter_documents(text, workspace.yaml_limits):
+        for document in iter_documents(text, workspace.yaml_limits, repeats):
             if complaint := why_no_object(document.value):
                 raise ManifestError(complaint, document.line)
             yield document
@@ -29,6 +30,11 @@ def iter_manifests(text: bytes, workspace: Workspace) -> Iterator[Document]:
         raise yaml_limit_error(error, workspace) from None
     except YamlError as error:
         raise ManifestError(error.message, error.line) from None
+
+
+def repeated_key_warning(key: str, at: Origin | None) -> Problem:
+    message = f"the key {key!r} is repeated in one map, so its first value is lost"
+    return Problem(message, at, "remove or merge one of the two", code=Code.REPEATED_KEY)
 
 
 def yaml_limit_error(error: YamlLimitError, workspace: Workspace, at: Origin | None = None) -> UndryError:
@@ -43,9 +49,11 @@ def why_no_object(value: Any) -> str:
     return "the apiVersion has more than one slash" if text_at(value, "apiVersion").count("/") > 1 else ""
 
 
-def parse_output(tool: str, text: bytes, workspace: Workspace) -> list[Document]:
+def parse_output(
+    tool: str, text: bytes, workspace: Workspace, repeats: list[RepeatedKey] | None = None
+) -> list[Document]:
     try:
-        return list(iter_manifests(text, workspace))
+        return list(iter_manifests(text, workspace, repeats))
     except ManifestError as error:
         before = b"\n".join(text.split(b"\n", error.line)[: error.line])
         templates = re.findall(rb"(?m)^# Source: (.*)", before)

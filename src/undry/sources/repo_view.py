@@ -79,7 +79,18 @@ class RepoView:
 
     @cached_property
     def config(self) -> Config:
-        return parse_config(self.tree.read(CONFIG_FILE) or b"", self.services.yaml_limits)
+        name, text = self.config_file
+        return parse_config(text, self.services.yaml_limits, name)
+
+    @property
+    def config_file(self) -> tuple[str, bytes]:
+        """The name and text of undry.yaml, or of the file that the caller tries in its place."""
+        if trial := self.services.trial_config:
+            if not self.is_preview:
+                hint = f"commit the file as {CONFIG_FILE}, so that every hydrated commit follows from a dry one"
+                raise InputError("--config is only for commands that preview", hint=hint)
+            return trial
+        return CONFIG_FILE, self.tree.read(CONFIG_FILE) or b""
 
     @cached_property
     def pins(self) -> Pins:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from undry.model.options import Options
-from undry.model.problems import Problem
+from undry.model.problems import InputError, Problem
 from undry.sources.auth.credentials import Credentials
 from undry.sources.auth.github_app import AppTokens, TokenTrade
 from undry.sources.git.remote import Mirrors
@@ -48,6 +48,16 @@ class Services(Workspace):
         self.fetched: Memo[Any] = Memo()
         self._lazy: Memo[Any] = Memo()
         self.cleanup.callback(self.http.close)
+
+    @cached_property
+    def trial_config(self) -> tuple[str, bytes] | None:
+        """The name and text of `--config`. It is read once, since it may be a pipe."""
+        if not (file := self.options.config):
+            return None
+        try:
+            return str(file), (self.options.directory / file).read_bytes()
+        except OSError as error:
+            raise InputError(f"cannot read {file}: {error.strerror}", hint="check the path") from None
 
     @cached_property
     def charts(self) -> "ChartRepositories":

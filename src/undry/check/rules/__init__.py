@@ -6,11 +6,11 @@ from undry.check.rules import (
     applying,
     conflicts,
     hydration,
-    metadata,
     namespaces,
     pinning,
     policies,
     projects,
+    repeated_keys,
     schemas,
     server,
     updates,
@@ -21,11 +21,11 @@ from undry.check.rules import (
 
 # The schemas come first, since later families leave out what they have said.
 FAMILIES = (
-    *(schemas, metadata, validation, updates, applying, namespaces),
+    *(schemas, validation, updates, applying, namespaces, repeated_keys),
     *(applications, projects, conflicts, hydration, variation, values, pinning, policies, server),
 )
 # These run programs or ask a server.
-COSTLY = (variation, values, policies, server)
+COSTLY = (values, variation, values, policies, server)
 
 RULES: dict[str, Rule] = {RENDER_FAILED.name: RENDER_FAILED} | {
     rule.name: rule for family in FAMILIES for rule in family.RULES

@@ -1,8 +1,9 @@
 """What the API server checks beyond a schema: in its own code, and by the CEL rules of a CRD."""
 
 from undry.check.apiserver.cel.rules import Outcome, count_rules, value_rules
-from undry.check.apiserver.field import Refusal, Target
+from undry.check.apiserver.field import Field, Refusal, Target
 from undry.check.apiserver.kinds import refusals
+from undry.check.apiserver.metadata import object_metadata
 from undry.check.checked_app import CheckedObject
 from undry.check.context import CheckContext
 from undry.check.findings import Rule
@@ -10,15 +11,20 @@ from undry.check.rules.schemas import kind_of
 from undry.check.schemas.schema import Schema
 from undry.check.schemas.structure import Fault
 from undry.model.fields import format_path
+from undry.model.objects import with_metadata
 from undry.model.resources.kinds import BUILT_IN_GROUPS
 
+INVALID_METADATA = Rule("invalid-metadata", "error", "Kubernetes rejects this name, label or annotation.")
 API_VALIDATION = Rule("api-validation", "error", "The API server refuses a value, or values that do not fit together.")
 CEL_RULE = Rule("cel-rule", "error", "The object breaks a CEL rule of its CRD.")
-RULES = (API_VALIDATION, CEL_RULE)
+RULES = (INVALID_METADATA, API_VALIDATION, CEL_RULE)
 
 
 def check(context: CheckContext) -> None:
     for obj in context.objects:
+        placed = with_metadata(obj.entry.value, namespace=obj.entry.id.namespace or None)
+        for refusal in object_metadata(Field(placed, Target(obj.minor))):
+            _report(context, INVALID_METADATA, obj, refusal)
         if obj.entry.id.group in BUILT_IN_GROUPS:
             _built_in(context, obj)
         elif schema := schema_with_rules(context, obj):
@@ -51,10 +57,10 @@ def _built_in(context: CheckContext, obj: CheckedObject) -> None:
         context.notes.add(f"{obj.entry.id} only patches a live object, so its fields were checked one by one")
         found = refusals(obj.entry.value, Target(obj.minor, is_partial=True))
     for refusal in found:
-        if not obj.breaks_schema_at(refusal.path):
-            _report(context, API_VALIDATION, obj, refusal)
+        _report(context, API_VALIDATION, obj, refusal)
 
 
 def _report(context: CheckContext, rule: Rule, obj: CheckedObject, refusal: Refusal) -> None:
-    message = f"{format_path(refusal.path) or 'the object'}: {refusal.message}"
-    context.add_on(rule, obj, message, refusal.path, refusal.hint)
+    if not obj.breaks_schema_at(refusal.path):
+        message = f"{format_path(refusal.path) or 'the object'}: {refusal.message}"
+        context.add_on(rule, obj, message, refusal.path, refusal.hint)

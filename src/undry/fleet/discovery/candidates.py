@@ -13,7 +13,7 @@ from undry.fleet.discovery.scan import Scan, is_within
 from undry.fleet.execution.engine import Engine
 from undry.golang.glob import GlobError, doublestar_glob
 from undry.golang.yaml.reader import line_of
-from undry.model.config.file import CONFIG_FILE, ChartRoot
+from undry.model.config.file import ChartRoot
 from undry.model.objects import Object, Resource
 from undry.model.problems import InputError, Origin, Problem, UndryError, did_you_mean
 from undry.render.kustomize.kustomization import kustomization_names
@@ -134,9 +134,9 @@ class Nominator:
         return InputError(f"{path} does not exist{when}", hint=hint)
 
     def _in_config(self, root: object) -> Origin:
-        text = self._tree.read(CONFIG_FILE) or b""
+        name, text = self._view.config_file
         offset = text.find(str(root).encode())
-        return Origin(CONFIG_FILE, text.count(b"\n", 0, offset) + 1 if offset >= 0 else line_of(text, ["roots"]))
+        return Origin(name, text.count(b"\n", 0, offset) + 1 if offset >= 0 else line_of(text, ["roots"]))
 
 
 def chart_source(root: ChartRoot) -> Object:

@@ -113,16 +113,16 @@ class Config(Section, frozen=True):
         )
 
 
-def parse_config(text: bytes, limits: YamlLimits = DEFAULT) -> Config:
+def parse_config(text: bytes, limits: YamlLimits = DEFAULT, file: str = CONFIG_FILE) -> Config:
     def at(*path: str | int) -> Origin:
-        return Origin(CONFIG_FILE, line_of(text, path))
+        return Origin(file, line_of(text, path))
 
     try:
         data = load(text, limits)
     except YamlLimitError as error:
-        raise LimitError.of_yaml(error, limits, Origin(CONFIG_FILE, error.line)) from None
+        raise LimitError.of_yaml(error, limits, Origin(file, error.line)) from None
     except YamlError as error:
-        raise InputError(error.message, at=Origin(CONFIG_FILE, error.line), hint="correct the YAML") from None
+        raise InputError(error.message, at=Origin(file, error.line), hint="correct the YAML") from None
     if data is None:
         return Config()
     if isinstance(data, dict) and data.get("version", CONFIG_VERSION) != CONFIG_VERSION:
@@ -132,7 +132,7 @@ def parse_config(text: bytes, limits: YamlLimits = DEFAULT) -> Config:
         hint = suggestion or "`undry schema` lists the keys; what can run code or reach out is set by flags alone"
         raise InputError(f"unknown key {format_path(path)!r}", at=at(*path), hint=hint)
     try:
-        config = convert(data, Config, at=Origin(CONFIG_FILE))
+        config = convert(data, Config, at=Origin(file))
     except FieldError as error:
         raise InputError(error.problem.message, at=at(*error.path), hint=error.problem.hint) from None
     names = [instance.name for instance in config.all_instances()]

@@ -3,15 +3,17 @@
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from undry.golang.glob import GlobError, gobwas_match
 from undry.golang.text import as_utf8
+from undry.golang.yaml.errors import RepeatedKey
 from undry.model.limits import LimitError
 from undry.model.problems import InputError, Problem
 from undry.model.resources.source import Directory
 from undry.render.directory.json_manifest import parse_json_manifest
 from undry.render.directory.jsonnet import JsonnetFiles
-from undry.render.manifests import ManifestError, iter_manifests
+from undry.render.manifests import ManifestError, iter_manifests, repeated_key_warning
 from undry.render.plan import Commands, Plan, Rendered, Request, Task
 from undry.render.scripts import Script
 from undry.sources.tree import Entry, join
@@ -112,8 +114,10 @@ class _Folder(Task):
             message = f"{path} is not UTF-8; as in Argo CD, each bad byte becomes U+FFFD"
             rendered.warnings.append(Problem(message, request.origin(path), "save it as UTF-8"))
             text = repaired
+        repeats: list[RepeatedKey] = []
+        read = parse_json_manifest if path.endswith(".json") else partial(iter_manifests, repeats=repeats)
         try:
-            for document in (parse_json_manifest if path.endswith(".json") else iter_manifests)(text, services):
+            for document in read(text, services):
                 rendered.objects.append(document.value)
                 rendered.origins.append(request.origin(path, document.line))
         except ManifestError as error:
@@ -125,3 +129,5 @@ class _Folder(Task):
             if b"kind" in text and b"apiVersion" in text:
                 rendered.warnings.append(Problem(f"{path} is ignored, as in Argo CD: {cause}", at, "correct the file"))
         self.has_objects[path] = len(rendered.objects) > count
+        if self.has_objects[path]:
+            rendered.warnings += [repeated_key_warning(it.key, request.origin(path, it.line)) for it in repeats]

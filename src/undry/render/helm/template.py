@@ -9,13 +9,15 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
+from undry.golang.yaml.errors import RepeatedKey
 from undry.golang.yaml.writer import dump_kubernetes
+from undry.model.problems import Problem
 from undry.model.resources.source import Helm
 from undry.render import capabilities
 from undry.render.helm.batch import releases
 from undry.render.helm.chart import Chart, find_chart
 from undry.render.helm.values import ValueFile, locate, require_file, value_files
-from undry.render.manifests import parse_output
+from undry.render.manifests import parse_output, repeated_key_warning
 from undry.render.plan import Apart, Commands, Pending, Plan, Rendered, Request, Task, Way
 from undry.render.sandbox import mentions
 from undry.render.sandbox.closure import Closure
@@ -171,9 +173,18 @@ class _Template(Task):
 
     def _parsed(self, text: bytes) -> Rendered:
         services = self.request.context.services
-        documents, lines = parse_output("helm", text, services), text.split(b"\n")
+        repeats: list[RepeatedKey] = []
+        documents, lines = parse_output("helm", text, services, repeats), text.split(b"\n")
         origins = [self.request.origin(self._template_before(lines, document.line)) for document in documents]
-        return Rendered([document.value for document in documents], origins)
+        warnings = [self._repeated(it, lines) for it in repeats]
+        return Rendered([document.value for document in documents], origins, warnings)
+
+    def _repeated(self, repeat: RepeatedKey, lines: list[bytes]) -> Problem:
+        """With the template's line, if the output's line stands there once as it is."""
+        file = self._template_before(lines, repeat.document_line)
+        written = (self.request.snapshot.tree.read(file) or b"").splitlines()
+        found = [number for number, line in enumerate(written, 1) if [line] == lines[repeat.line - 1 : repeat.line]]
+        return repeated_key_warning(repeat.key, self.request.origin(file, found[0] if len(found) == 1 else 0))
 
     def commands(self) -> Commands:
         request = self.request
