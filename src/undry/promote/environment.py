@@ -23,8 +23,10 @@ class Environment(NamedTuple):
 
 
 def read_environment(server: Server, name: str, staging: str) -> Environment:
-    live = Branch.fetch(server, name)
-    return Environment(live, Branch.fetch(server, staging) if staging != name else live.at(None))
+    """If the staging branch is for one folder, the rest of the sync branch is left to the others."""
+    staged = Branch.fetch(server, staging)
+    live = Branch.fetch(server, name, active_path=staged.active_path)
+    return Environment(live, staged if staging != name else live.at(None))
 
 
 def find_staging(live: Branch, given: str, targets: Callable[[], Sequence[BranchTarget]]) -> str:

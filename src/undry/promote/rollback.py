@@ -122,7 +122,6 @@ def _folder(branch: Branch, path: str, today: Entry, staged: Branch) -> Folder:
 
 def _oldest_root(live: Branch, others: list[Branch]) -> Branch:
     """The branch may name only a dry commit that all of its apps have reached, or gitops-promoter would go ahead."""
-    order = [it.blob for it in past.own_log(live, METADATA)][::-1]
-    return min(
-        (it for it in (live, *others) if it.blob(METADATA)), key=lambda it: order.index(it.blob(METADATA)), default=live
-    )
+    file = live.own_file(METADATA)
+    order = [it.blob for it in past.own_log(live, file)][::-1]
+    return min((it for it in (live, *others) if it.blob(file)), key=lambda it: order.index(it.blob(file)), default=live)

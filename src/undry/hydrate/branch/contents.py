@@ -1,13 +1,20 @@
-"""A hydrated branch at one commit."""
+"""A hydrated branch at one commit.
 
+A staging branch that gitops-promoter promotes one folder of keeps its index and its metadata in that folder. Nothing
+else of the branch survives a promotion, and files at the root would conflict with those of the other folders' branches.
+"""
+
+import posixpath
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from undry.hydrate.blobs import Blobs, blob_id
 from undry.hydrate.branch.index import Index, parse_index
 from undry.hydrate.branch.metadata import read_files, read_metadata
 from undry.hydrate.branch.notes import NOTES_REF, Note, Waiting, note_paths, parse_note
-from undry.hydrate.branch.paths import INDEX, MANIFEST, METADATA, README
+from undry.hydrate.branch.paths import INDEX, MANIFEST, METADATA, README, active_path_in, is_within
 from undry.hydrate.branch.resource_files import joined
 from undry.hydrate.plan import Edit
 from undry.hydrate.remote.scratch import EMPTY_TREE, file_command
@@ -20,21 +27,23 @@ from undry.sources.tree import FOLDER, Entry, read_all
 class Branch:
     """`commit` must have been fetched, with the notes of `listing`. None stands for a branch not yet made."""
 
-    def __init__(self, server: Server, listing: Listing, name: str, commit: str | None) -> None:
+    def __init__(self, server: Server, listing: Listing, name: str, commit: str | None, active_path: str = "") -> None:
+        """`active_path` is for a branch that is about to get its index there, and for the sync branch of such a one."""
         self.server, self.name, self.commit = server, name, commit
         self._manifest_ids: dict[str, str | None] = {}
         self._listing, self._notes = listing, listing.refs.get(NOTES_REF)
+        self._planned_path = active_path
 
     @classmethod
-    def fetch(cls, server: Server, name: str, start: str = "") -> "Branch":
+    def fetch(cls, server: Server, name: str, start: str = "", active_path: str = "") -> "Branch":
         """While the branch does not exist, it has the files of the branch `start`, from which it will fork."""
         listing = server.listing
         commit = listing.tip(name) or listing.tip(start)
         server.fetch([commit, listing.refs.get(NOTES_REF)])
-        return cls(server, listing, name, commit)
+        return cls(server, listing, name, commit, active_path)
 
     def at(self, commit: str | None) -> "Branch":
-        return Branch(self.server, self._listing, self.name, commit)
+        return Branch(self.server, self._listing, self.name, commit, self.active_path)
 
     def edited(self, edits: Sequence[Edit], blobs: Blobs, note: Note | None) -> "Branch":
         """The branch as it would be, on a commit that is never pushed. Contents that `blobs` lacks are in git."""
@@ -96,10 +105,38 @@ class Branch:
         return [*self.manifest_files(path), METADATA, *([] if entry and entry.foreign_readme else [README])]
 
     @cached_property
+    def active_path(self) -> str:
+        """The only folder that this branch speaks for. Empty if it speaks for all."""
+        named = active_path_in(self.name)
+        return self._planned_path or (named if named and self.read(f"{named}/{INDEX}") else "")
+
+    def own_file(self, name: str) -> str:
+        """Where the branch keeps its index, or the metadata that names its dry commit as a whole."""
+        return posixpath.join(self.active_path, name)
+
+    @cached_property
     def index(self) -> Index:
-        """Empty on a branch that undry has not written."""
-        content = self.read(INDEX)
-        return Index() if content is None else parse_index(content, self.name)
+        """Of all that the branch speaks for. Empty on a branch that undry has not written."""
+        if self.active_path:
+            index = self._read_index(own if self.read(own := self.own_file(INDEX)) else INDEX)
+            return replace(index, paths={at: it for at, it in index.paths.items() if is_within(at, self.active_path)})
+        root = self._read_index(INDEX)
+        paths = {path: entry for path, entry in root.paths.items() if not self._folder_of(path)}
+        for folder, index in self.folder_indexes.items():
+            inside = (path for path in index.paths if is_within(path, folder))
+            paths |= {at: replace(index.paths[at], basis=index.paths[at].basis or index.basis) for at in inside}
+        return replace(root, paths=paths)
+
+    @cached_property
+    def folder_indexes(self) -> dict[str, Index]:
+        """Those that promotions of single folders have brought here."""
+        files = () if self.active_path else (path for path in self.entries if path.endswith(f"/{INDEX}"))
+        return {posixpath.dirname(file): self._read_index(file) for file in files}
+
+    def superseded_indexes(self, paths: Collection[str]) -> list[Edit]:
+        """Deletes those of `folder_indexes` that would go stale once the root's index records these paths."""
+        touched = (folder for folder in self.folder_indexes if any(is_within(path, folder) for path in paths))
+        return [Edit(f"{folder}/{INDEX}") for folder in touched]
 
     @cached_property
     def note(self) -> Note | None:
@@ -119,12 +156,17 @@ class Branch:
     @cached_property
     def dry_sha(self) -> str:
         """The dry commit of the branch as a whole. A commit that a merge made has no note, but keeps the metadata."""
-        return self.note.dry_sha if self.note else read_metadata(self.read(METADATA))[1]
+        return self.note.dry_sha if self.note else read_metadata(self.read(self.own_file(METADATA)))[1]
 
     def dry_sha_of(self, path: str) -> str:
         """The dry commit that a path stands for, or nothing if it is not hydrated."""
         if not self.manifest_id(path):
             return ""
+        if folder := self._folder_of(path):
+            index = self.folder_indexes[folder]
+            if (entry := index.paths.get(path)) and (entry.basis or index.mixed):
+                return entry.dry_sha
+            return read_metadata(self.read(f"{folder}/{METADATA}"))[1]
         if self.note:
             return self._exceptions.get(path, self.note.dry_sha)
         entry = self.index.paths.get(path)
@@ -147,8 +189,19 @@ class Branch:
         for path in self.entries:
             folder, _, name = path.rpartition("/")
             is_indexed = name == MANIFEST and folder in self.index.paths and not self.blob(f"{folder}/{METADATA}")
-            if folder and (is_indexed or (name == METADATA and self.manifest_files(folder))):
+            if (
+                folder
+                and is_within(folder, self.active_path)
+                and (is_indexed or (name == METADATA and self.manifest_files(folder)))
+            ):
                 yield folder
+
+    def _read_index(self, file: str) -> Index:
+        content = self.read(file)
+        return Index() if content is None else parse_index(content, self.name)
+
+    def _folder_of(self, path: str) -> str:
+        return next((folder for folder in self.folder_indexes if is_within(path, folder)), "")
 
     @cached_property
     def _exceptions(self) -> dict[str, str]:

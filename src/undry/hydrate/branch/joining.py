@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch import past
 from undry.hydrate.branch.contents import Branch
-from undry.hydrate.branch.paths import INDEX, METADATA, is_hydrated_file
+from undry.hydrate.branch.paths import INDEX, METADATA, is_hydrated_file, is_within
 from undry.hydrate.branch.rewriting import (
     Folder,
     as_edit,
@@ -37,6 +37,8 @@ class Divergence(NamedTuple):
     replaced: tuple[str, ...] = ()
     # The changes to files that belong to no staged app. The staging branch takes them over.
     kept: tuple[Edit, ...] = ()
+    # Whether all of it happened outside the staging branch's active path.
+    is_elsewhere: bool = False
 
 
 class Joined(NamedTuple):
@@ -55,8 +57,9 @@ def divergence(staged: Branch, live: Branch, claimed: Collection[str] = ()) -> D
     if [base.tree_id for base in bases] == [live.tree_id]:
         return Divergence()
     base = bases[0] if bases else live.at(None)
-    differing = {it.path for it in past.differences(staged, live)} - {INDEX, METADATA}
-    changes = [it for it in past.differences(base, live) if it.path in differing]
+    differing = {it.path for it in past.differences(staged, live)} - {*map(staged.own_file, (INDEX, METADATA))}
+    happened = list(past.differences(base, live))
+    changes = [it for it in happened if it.path in differing]
     since = past.log(staged, "--diff-merges=off", *(f"^{it.commit}" for it in bases)) if changes else ()
     promoted = {(it.path, it.blob) for it in since}
     paths = {*claimed, *staged.index.paths, *(live.index.paths if live.index.branch == staged.name else ())}
@@ -67,7 +70,8 @@ def divergence(staged: Branch, live: Branch, claimed: Collection[str] = ()) -> D
     by_hand = [it for it in changes if (it.path, it.blob) not in promoted]
     replaced = dict.fromkeys(it.path.rpartition("/")[0] for it in by_hand if it.path in owned)
     kept = sorted((as_edit(it) for it in by_hand if it.path not in owned), key=lambda it: bool(it.blob))
-    return Divergence(True, tuple(replaced), tuple(kept))
+    is_elsewhere = bool(staged.active_path) and not any(is_within(it.path, staged.active_path) for it in happened)
+    return Divergence(True, tuple(replaced), tuple(kept), is_elsewhere)
 
 
 def changed_by_hand(staged: Branch, live: Branch, found: Divergence) -> list[str]:
@@ -76,8 +80,19 @@ def changed_by_hand(staged: Branch, live: Branch, found: Divergence) -> list[str
     return sorted({*found.replaced, *(path for path in differing if not past.recorded_entry(live, path, staged))})
 
 
-def join(staged: Branch, live: Branch, blobs: Blobs, claimed: Collection[str] = (), to: Branch | None = None) -> Joined:
-    """`to` is what the sync branch is about to become, by a change to its holds."""
+def join(
+    staged: Branch,
+    live: Branch,
+    blobs: Blobs,
+    claimed: Collection[str] = (),
+    to: Branch | None = None,
+    *,
+    only_for_own_folder: bool = False,
+) -> Joined:
+    """`to` is what the sync branch is about to become, by a change to its holds.
+
+    With `only_for_own_folder`, the promotions of other active paths are no reason to merge. Git merges past those.
+    """
     if not live.commit or not staged.commit:
         return Joined(staged)
     found, wanted = divergence(staged, live, claimed), to or live
@@ -85,7 +100,8 @@ def join(staged: Branch, live: Branch, blobs: Blobs, claimed: Collection[str] = 
     warnings = _warnings(staged, live, replaced, found)
     held = {path: folder_of(wanted, path) for path in wanted.index.holds if not _is_same(staged, wanted, path)}
     released = {it: _released(staged, wanted, it, blobs) for it in staged.index.holds if it not in wanted.index.holds}
-    if not (found.exists or held or released):
+    is_due = found.exists and not (only_for_own_folder and found.is_elsewhere)
+    if not (is_due or held or released):
         return Joined(staged, None, warnings)
     behind = [path for path in held if staged.manifest_id(path) != wanted.manifest_id(path)]
     displaced = (path for path in behind if path not in staged.waiting and past.recorded_entry(staged, path, None))
@@ -123,6 +139,7 @@ def _warnings(staged: Branch, live: Branch, replaced: list[str], found: Divergen
         message = f"{some(replaced, _LISTED)}: reverted or edited on {live.name}, which the next promotion undoes"
         warnings.append(Problem(message, hint=f"to keep it as it is, run `undry hold {live.name} --app NAME`"))
     # Another staging branch of the same sync branch is no person.
-    if kept := [it.path for it in found.kept if not is_hydrated_file(it.path) or live.index.branch == staged.name]:
+    own = (it.path for it in found.kept if is_within(it.path, staged.active_path))
+    if kept := [path for path in own if not is_hydrated_file(path) or live.index.branch == staged.name]:
         warnings.append(Problem(f"{some(kept, _LISTED)}: changed by hand on {live.name}, and copied to {staged.name}"))
     return tuple(warnings)

@@ -111,7 +111,9 @@ def recorded_entry(branch: Branch, path: str, staged: Branch | None) -> tuple[Br
         yield branch
         if blob and staged and staged.commit:
             yield staged
-            yield from (staged.at(it.commit) for it in log(staged, f"-S{blob}", "--no-merges", paths=(INDEX,)))
+            yield from (
+                staged.at(it.commit) for it in log(staged, f"-S{blob}", "--no-merges", paths=(staged.own_file(INDEX),))
+            )
 
     found = ((it, it.index.paths.get(path)) for it in candidates())
     return next(((it, entry) for it, entry in found if entry and entry.blob == blob), None)

@@ -53,7 +53,7 @@ def is_clean_path(path: str) -> bool:
 def is_hydrated_file(path: str) -> bool:
     """Whether a hydrator could have written this file."""
     folder, _, name = path.rpartition("/")
-    return path in ROOT_FILES or ((name in APP_FILES or is_resource_file(name)) and is_clean_path(folder))
+    return path in ROOT_FILES or ((name in (*APP_FILES, INDEX) or is_resource_file(name)) and is_clean_path(folder))
 
 
 def is_branch_name(name: str) -> bool:
@@ -65,6 +65,17 @@ def ancestors(path: str) -> Iterator[str]:
     """The folders above a path, nearest first, without the root."""
     while path := path.rpartition("/")[0]:
         yield path
+
+
+def is_within(path: str, folder: str) -> bool:
+    """The empty folder is the root."""
+    return not folder or f"{path}/".startswith(f"{folder}/")
+
+
+def active_path_in(branch: str) -> str:
+    """gitops-promoter names a staging branch `BRANCH-next/FOLDER` if it promotes only that folder, its `activePath`."""
+    folder = branch.partition("-next/")[2]
+    return folder if is_clean_path(folder) else ""
 
 
 def nested(paths: Iterable[str]) -> Iterator[tuple[str, str]]:

@@ -92,9 +92,11 @@ def with_folders(
             entries[path] = replace(entry, basis=None) if entry.basis == index.basis else entry
     if entries != index.paths:
         index = replace(index, branch=names[0], sync_branch=names[1]) if names else index
-        edits.append(Edit(INDEX, blobs.put(encode_index(replace(index, mixed=is_mixed, paths=entries)))))
-    if root.blob(METADATA):
-        edits += [copy_of(root, METADATA), *([] if branch.blob(ATTRIBUTES) else [copy_of(root, ATTRIBUTES)])]
+        content = encode_index(replace(index, mixed=is_mixed, paths=entries))
+        edits += [Edit(branch.own_file(INDEX), blobs.put(content)), *branch.superseded_indexes(folders)]
+    # Where the active path is an app's own folder, the metadata there is that app's.
+    if root.blob(metadata := branch.own_file(METADATA)) and branch.active_path not in (*entries, *folders):
+        edits += [copy_of(root, metadata), *([] if branch.blob(ATTRIBUTES) else [copy_of(root, ATTRIBUTES)])]
     still_held = {path: it for path, it in (branch.waiting | dict(waiting or {})).items() if path in entries}
     still_held = {path: it for path, it in still_held.items() if entries[path].hold}
     dry_sha = root.dry_sha or branch.dry_sha

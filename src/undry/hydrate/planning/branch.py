@@ -1,13 +1,16 @@
 """The plan of one branch, from the decisions about its paths."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
 from undry.hydrate.blobs import Blobs
+from undry.hydrate.branch.contents import Branch
 from undry.hydrate.branch.index import Index
+from undry.hydrate.branch.metadata import read_metadata
 from undry.hydrate.branch.notes import with_extras
-from undry.hydrate.plan import BranchPlan
+from undry.hydrate.branch.paths import METADATA
+from undry.hydrate.plan import BranchPlan, Commit
 from undry.hydrate.planning.decisions import decide_app
 from undry.hydrate.planning.history import Decision, group_by_dry_source, write_history
 from undry.hydrate.planning.holds import heed_hold
@@ -69,6 +72,8 @@ def plan_branch(
     remembered = branch.other_repositories if repositories is None else repositories
     note = note and with_extras(note, waiting, tuple(url for url in remembered if url != target.repo_url))
     is_current = not commits and (not note or (state.tip and note == state.found.note))
+    if unseen := _unseen_by_promoter(state, decisions, commits, blobs):
+        plan = replace(plan, warnings=(*plan.warnings, unseen))
     return replace(
         plan,
         status="current" if is_current else "pending",
@@ -81,3 +86,25 @@ def plan_branch(
 
 def _stays_behind(decision: Decision) -> bool:
     return not decision.entry and bool(decision.result.dry_sha)
+
+
+def _unseen_by_promoter(
+    state: BranchState, decisions: Sequence[Decision], commits: Sequence[Commit], blobs: Blobs
+) -> Problem | None:
+    """gitops-promoter opens no pull request while the metadata of both branches name one dry commit."""
+    target, file = state.target, state.found.own_file(METADATA)
+    changed = [it for it in decisions if it.edits]
+    if target.branch == target.sync_branch or not changed:
+        return None
+    before, edits = read_metadata(state.found.read(file))[1], [edit for commit in commits for edit in commit.edits]
+    written = next((it.blob for it in reversed(edits) if it.path == file and it.blob and it.blob in blobs), None)
+    # The sync branch is never ahead, so a new dry commit settles it.
+    if not before or (written and read_metadata(blobs.get(written))[1] != before):
+        return None
+    live = Branch.fetch(state.branch.server, target.sync_branch)
+    is_live = all(live.manifest_id(it.result.path) == (it.entry.blob if it.entry else None) for it in changed)
+    if is_live or read_metadata(live.read(file))[1] != before:
+        return None
+    message = f"gitops-promoter will not promote this change, since {target.sync_branch} already names {before[:7]}"
+    hint = "if you use it, repair any failed app, then push a dry commit that changes a manifest; or merge by hand"
+    return Problem(message, hint=hint)

@@ -79,7 +79,7 @@ def write_history(
         is_whole
         and branch.index.mixed
         and len(groups) == 1
-        and read_metadata(branch.read(METADATA))[1] != groups[0].dry.sha
+        and read_metadata(branch.read(branch.own_file(METADATA)))[1] != groups[0].dry.sha
     ):
         # The last app has caught up, and gitops-promoter waits for the root metadata to say so.
         changing = groups
@@ -131,7 +131,9 @@ def _committed_fields(entry: Entry) -> tuple[object, ...]:
 
 
 def _root_edits(branch: Branch, group: Group, note: Note, index: Index, blobs: Blobs) -> Iterator[Edit]:
-    yield Edit(INDEX, blobs.put(encode_index(index)))
+    yield Edit(branch.own_file(INDEX), blobs.put(encode_index(index)))
     yield Edit(ATTRIBUTES, blobs.put(attributes(branch.read(ATTRIBUTES))))
-    if note.dry_sha == group.dry.sha:
-        yield Edit(METADATA, blobs.put(root_metadata(group.dry)))
+    # Where the active path is an app's own folder, that app's metadata serves.
+    if note.dry_sha == group.dry.sha and branch.active_path not in index.paths:
+        yield Edit(branch.own_file(METADATA), blobs.put(root_metadata(group.dry)))
+    yield from branch.superseded_indexes([it.result.path for it in group.decisions])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch.contents import Branch
 from undry.hydrate.branch.joining import Joined, join
+from undry.hydrate.branch.paths import active_path_in, is_within
 from undry.hydrate.planning import guards
 from undry.hydrate.planning.holds import without_holds
 from undry.hydrate.planning.manifests import input_key
@@ -36,18 +37,22 @@ class BranchState:
 def read_branch(target: BranchTarget, scope: HydrationScope, policy: Policy, blobs: Blobs) -> BranchState:
     assert target.server
     tip = target.server.listing.tip(target.branch)
-    found = Branch.fetch(target.server, target.branch, start=target.sync_branch)
+    found = Branch.fetch(target.server, target.branch, start=target.sync_branch, active_path=_active_path(target))
     if found.blob(CONFIG_FILE) and not found.dry_sha:
         message = f"{target.branch} holds {CONFIG_FILE}, so it is a dry branch, and is never hydrated to"
         raise InputError(message, hint="hydrate to a branch of its own, such as 'env/dev'")
     claimed, is_staging = {it.path for it in target.apps}, tip and target.branch != target.sync_branch
     can_join = is_staging and not all(it.problem for it in target.apps)
-    joined = join(found, Branch.fetch(target.server, target.sync_branch), blobs, claimed) if can_join else Joined(found)
+    joined = Joined(found)
+    if can_join:
+        live = Branch.fetch(target.server, target.sync_branch, active_path=found.active_path)
+        joined = join(found, live, blobs, claimed, only_for_own_folder=True)
     branch = without_holds(joined.branch, blobs)
     ownership = Ownership(branch.index.paths, claimed, scope, by_project=policy.guard_projects)
 
     def refusal(it: AppTarget) -> Problem | None:
         problem = it.problem or (policy.objection and policy.objection(it.app)) or scope.engine.problem(it.app)
+        problem = problem or _outside_active_path(it, branch)
         problem = problem or guards.path_conflict(branch, it.path) or ownership.conflict(it)
         return problem.located(it.app.origin) if problem else None
 
@@ -80,3 +85,16 @@ def has_same_inputs(target: AppTarget, branch: Branch, scope: HydrationScope) ->
         return False
     now = target.name, input_key(scope.engine, target.app), branch.manifest_id(target.path)
     return (old.app, old.key, old.blob) == now
+
+
+def _active_path(target: BranchTarget) -> str:
+    folder = active_path_in(target.branch)
+    is_named_so = target.branch == f"{target.sync_branch}-next/{folder}"
+    return folder if is_named_so and all(is_within(it.path, folder) for it in target.apps) else ""
+
+
+def _outside_active_path(target: AppTarget, branch: Branch) -> Problem | None:
+    if is_within(target.path, branch.active_path):
+        return None
+    message = f"hydrated path {target.path!r} is outside {branch.active_path!r}, the only folder of {branch.name}"
+    return Problem(message, hint="gitops-promoter would drop it: move it there, or give it its own staging branch")

@@ -121,5 +121,5 @@ def _check_branch(plan: BranchPlan, blobs: Blobs) -> None:
                 raise ValueError(f"{edit.path!r} on {plan.branch} would not be a regular file")
             if not is_hydrated_file(edit.path) or (edit.path in ROOT_FILES and not edit.blob):
                 raise ValueError(f"it would change {edit.path!r} on {plan.branch}, which hydration never does")
-            if edit.path == INDEX and edit.blob:
+            if edit.path.rpartition("/")[2] == INDEX and edit.blob:
                 parse_index(blobs.get(edit.blob), plan.branch)

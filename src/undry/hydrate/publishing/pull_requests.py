@@ -44,7 +44,8 @@ def open_pull_requests(
 def _open(services: Services, servers: Servers, plan: BranchPlan, choice: ForgeChoice, message: str) -> str:
     server = servers.open(plan.repo_url)
     server.list_again()
-    staged, live = Branch.fetch(server, plan.branch), Branch.fetch(server, plan.sync_branch)
+    staged = Branch.fetch(server, plan.branch)
+    live = Branch.fetch(server, plan.sync_branch, active_path=staged.active_path)
     paths = sorted({*staged.hydrated_paths(), *live.hydrated_paths()})
     changed = [path for path in paths if staged.manifest_id(path) != live.manifest_id(path)]
     if not (changed or message) or not staged.commit:

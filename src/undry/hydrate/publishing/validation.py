@@ -44,7 +44,7 @@ def _validate(servers: Servers, plan: BranchPlan, allowed: Sequence[str]) -> Non
     for name in written & _dry_branches(servers, server, plan):
         raise InputError(f"{name} is a dry branch, and is never hydrated to")
     base = Branch.fetch(server, plan.branch, start=plan.sync_branch)
-    if not (named or base.blob(INDEX) or base.blob(METADATA) or base.entries.keys() <= _STARTER_FILES):
+    if not (named or _is_hydrated(base) or base.entries.keys() <= _STARTER_FILES):
         hint = f"if it is meant to become one, pass --branch {plan.branch}"
         raise InputError(f"{base.name} is not a hydrated branch", hint=hint)
     # Any other base is refused when it comes to pushing, unless the bundle has been pushed already.
@@ -69,6 +69,10 @@ def validate_merge(servers: Servers, plan: BranchPlan) -> None:
         raise InputError(f"the bundle would change {edit.path} to what {live.name} does not have")
 
 
+def _is_hydrated(branch: Branch) -> bool:
+    return bool(branch.blob(METADATA)) or any(path.rpartition("/")[2] == INDEX for path in branch.entries)
+
+
 def _dry_branches(servers: Servers, server: Server, plan: BranchPlan) -> set[str]:
     revisions = [ref.revision for ref in plan.dry_refs if servers.is_at(ref.repo_url, server)]
     # The default branch of a repository that holds only hydrated manifests is a fair target.
@@ -83,7 +87,7 @@ def _validate_edits(plan: BranchPlan, base: Branch) -> None:
         folder, _, name = edit.path.rpartition("/")
         is_owned = name in base.owned_files(folder)
         # The manifest of another hydrator makes way for a file for each resource.
-        may_go = is_owned and (folder in base.index.paths or (name == MANIFEST and folder in split))
+        may_go = name == INDEX or (is_owned and (folder in base.index.paths or (name == MANIFEST and folder in split)))
         if not edit.blob and edit.path in base.entries and not may_go:
             raise InputError(f"the bundle would delete {edit.path}, which undry does not own")
         if is_resource_file(name) and edit.path in base.entries and not is_owned:

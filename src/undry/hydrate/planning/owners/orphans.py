@@ -6,7 +6,7 @@ from undry.fleet.coverage import Coverage, Unknown
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.plan import AppResult, Edit
 from undry.hydrate.planning.history import Decision, leave
-from undry.hydrate.planning.owners.ownership import still_synced
+from undry.hydrate.planning.owners.ownership import is_staged_elsewhere, still_synced
 from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.reviews import expect
 from undry.hydrate.planning.scope import HydrationScope
@@ -17,7 +17,7 @@ from undry.model.problems import Problem
 def decide_orphan(path: str, state: BranchState, scope: HydrationScope, policy: Policy, blobs: Blobs) -> Decision:
     branch, old = state.branch, state.branch.index.paths[path]
     owner = scope.by_name.get(old.app)
-    if not scope.owns(old):
+    if not scope.owns(old) or (owner and is_staged_elsewhere(owner, path, state.target, scope.view.servers)):
         return leave(branch, old.app, path, "unselected")
     if isinstance(found := scope.owner_of(old), Unknown):
         if scope.coverage.is_narrowed and owner not in scope.selected:

@@ -92,6 +92,16 @@ def still_synced(path: str, branch_target: BranchTarget, apps: Sequence[App], se
     return None
 
 
+def is_staged_elsewhere(owner: App, path: str, target: BranchTarget, servers: Servers) -> bool:
+    """A staging branch inherits what others have promoted to its sync branch. Pruning that would delete a live app."""
+    assert target.server
+    for url, revision, folder, _ in _synced_places(owner) if owner.hydration else ():
+        is_promoted_there = revision == target.sync_branch or target.branch.startswith(f"{revision}-next/")
+        if folder == path and is_promoted_there and servers.is_at(url, target.server):
+            return True
+    return False
+
+
 def _synced_places(app: App) -> Iterator[tuple[str, str, str, bool]]:
     if target := app.hydration:
         places = [(target.repo_url, target.sync_branch, target.path, False)]
