@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 
 from undry.model.limits import Limits
@@ -16,8 +17,11 @@ _EXISTING = re.compile(
 )
 _NAMED = re.compile(r"(?i)secret_?(name|ref)$")
 _VALUE = re.compile(r"\.Values\.([\w.]+)")
-_SECRET = re.compile(r"^\s*kind: *[\"']?Secret\b", re.MULTILINE)
+_SECRET = re.compile(r"\s*kind: *[\"']?Secret\b")
+_DEFINE = re.compile(r'\{\{-? *define +"([^"]+)"')
+_CONDITION = re.compile(r'\{\{-? *if [^}"]*include +"([^"]+)"')
 _SUBCHART = re.compile(r"(?:^|/)charts/([^/]+)(?=/)")
+_LEADING_LINES = 5
 _SHOWN = 3
 
 
@@ -27,22 +31,32 @@ def existing_secret_values(secret: Object, files: Iterable[tuple[str, Entry]], l
     keys = [key for field in PAYLOAD_FIELDS if isinstance(secret.get(field), dict) for key in secret[field]]
     words = _words(identify(secret).name)
 
-    def likeness(path: str) -> tuple[int, int, int]:
-        return sum(key in texts[path] for key in keys), len(words & _words(path)), -len(_words(path))
+    def likeness(candidate: tuple[str, str]) -> tuple[int, int, int]:
+        path, text = candidate
+        return sum(key in text for key in keys), len(words & _words(f"{path} {text}")), -len(_words(path) - words)
 
-    template = max((path for path, text in texts.items() if _SECRET.search(text)), key=likeness, default=None)
-    if template is None:
-        return []
-    used = list(dict.fromkeys(_VALUE.findall(texts[template])))
+    candidates = ((path, part) for path, text in texts.items() for part in _secret_templates(text))
+    path, template = max(candidates, key=likeness, default=("", ""))
+    helpers = {name: body for text in texts.values() for name, body in pairwise(_DEFINE.split(text)[1:])}
+    conditions = (helpers.get(name, "") for name in _CONDITION.findall(template)[:1])
+    used = list(dict.fromkeys(_VALUE.findall(" ".join([*conditions, template]))))
     found = [name for name in used if _EXISTING.search(name)] or [name for name in used if _NAMED.search(name)]
-    if not found:
-        # The template asks a helper. The value then stands beside those that it reads.
-        values = documents_in(texts.get(template.rpartition("templates/")[0] + "values.yaml", ""))
-        parents = {name.rpartition(".")[0] for name in used}
-        names = (name for document in values for name in _names(document, "") if _EXISTING.search(name))
-        found = [name for name in names if (parent := name.rpartition(".")[0]) in parents or _words(parent) <= words]
-    prefix = "".join(f"{name}." for name in _SUBCHART.findall(template))
+    if template and not found:
+        # The template asks a deeper helper. The value then stands beside those that it reads, or is named after the Secret.
+        values = documents_in(texts.get(path.rpartition("templates/")[0] + "values.yaml", ""))
+        parents = {name.rpartition(".")[0] for name in used} - {""}
+        for name in (name for document in values for name in _names(document, "") if _EXISTING.search(name)):
+            subject = _words(re.sub("(?=[A-Z])", " ", name)) - {"existing", "secret", "auth"}
+            found += [name] if subject <= words or name.rpartition(".")[0] in parents else []
+    prefix = "".join(f"{name}." for name in _SUBCHART.findall(path))
     return [prefix + name for name in found[:_SHOWN]]
+
+
+def _secret_templates(text: str) -> list[str]:
+    """A file may have several, each after the lines that decide whether it is made."""
+    lines = text.splitlines()
+    starts = [max(0, number - _LEADING_LINES) for number, line in enumerate(lines) if _SECRET.match(line)]
+    return ["\n".join(lines[start:stop]) for start, stop in pairwise([0, *starts[1:], len(lines)])] if starts else []
 
 
 def _texts(files: Iterable[tuple[str, Entry]], limits: Limits) -> Iterator[tuple[str, str]]:
