@@ -84,7 +84,11 @@ def check_apps(*paths: str | PathLike[str], options: Options | None = None) -> d
 
 
 def hydrate_apps(
-    *paths: str | PathLike[str], push: bool = False, prune: bool = False, options: Options | None = None
+    *paths: str | PathLike[str],
+    push: bool = False,
+    prune: bool = False,
+    rotate: Sequence[str] = (),
+    options: Options | None = None,
 ) -> dict[str, Any]:
     """The report of `undry hydrate -o json`. A push uses git's own credentials, never those in `options`."""
     from undry.hydrate.planning.policy import Policy
@@ -93,7 +97,10 @@ def hydrate_apps(
 
     with Services(options) as services:
         return plan_report(
-            hydrate(services, HydrateRequest(paths=_texts(paths), policy=Policy(prune=prune), push=push))
+            hydrate(
+                services,
+                HydrateRequest(paths=_texts(paths), policy=Policy(prune=prune, rotate=tuple(rotate)), push=push),
+            )
         )
 
 

@@ -239,3 +239,13 @@ def test_masked_images_are_still_told_apart():
 def test_masked_change_in_json_on_one_line_is_marked():
     before, after = ([config(json=json.dumps({"a": a, "url": f"pg://me:{it}@db"}))] for a, it in ((1, "x1"), (2, "y2")))
     assert f'+"url": "pg://me:{MASK}@db"' in changed_lines(only_diff(before, after))
+
+
+def test_a_childs_likely_credential_is_masked_where_no_render_can_tell():
+    diff = only_diff([inline(database="summer24", tag="2024a1b2")], [inline(database="winter25", tag="2025c3d4")])
+    assert changed_lines(diff) == [
+        f"-database: {MASK}",
+        f"+database: {MASK}  # changed",
+        "-tag: 2024a1b2",
+        "+tag: 2025c3d4",
+    ]

@@ -6,10 +6,11 @@ import re
 import pytest
 
 from tests.hydrate.test_review import review, squash
-from tests.hydrate.world import plain
+from tests.hydrate.world import content, plain
 from tests.support.documents import application, config_map
 from tests.system.safety.carriers import CARRIERS, SECRET_TEMPLATE, chart, parent, secret
 from tests.system.safety.test_secrets import vault_plugin
+from tests.system.stored.test_stored import STORED
 
 pytestmark = pytest.mark.slow
 
@@ -108,3 +109,18 @@ def test_variables_neither_push_nor_prune(make_world):
     world.merge({"apps/cart.yaml": None})
     world.push(env=left_over)
     assert world.manifest("cart")
+
+
+def storefront(colour):
+    return plain("shop") | password("first-value") | child_key("some-key") | content("shop", colour)
+
+
+def test_a_report_of_the_first_release_vouches_for_an_app_with_secrets(make_world):
+    """undry 0.1.0 wrote it for this change."""
+    world = make_world(storefront("blue"))
+    world.push("--allow-secrets")
+    world.merge(storefront("green") | password("other-value"))
+    assert "a masked value" in refusal(world, STORED / "storefront-report.json")
+    world.merge(storefront("green"))
+    world.push("--allow-secrets", "--expect", STORED / "storefront-report.json")
+    assert "green" in world.manifest("shop")

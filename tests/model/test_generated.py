@@ -13,6 +13,8 @@ from undry.golang.yaml.reader import load_all
 from undry.model.generated.fields import Generated
 from undry.model.generated.keeping import keep
 
+pytestmark = pytest.mark.slow
+
 
 def manifest(kind, name, body):
     return f"---\napiVersion: v1\nkind: {kind}\nmetadata:\n  name: {name}\n{body}\n"

@@ -62,10 +62,6 @@ def is_secret(obj: Object) -> bool:
     return obj.get("kind") == "Secret" and group_kind(obj)[0] == ""
 
 
-def has_secret_data(obj: Object) -> bool:
-    return is_secret(obj) and bool(obj.get("data") or obj.get("stringData"))
-
-
 def with_metadata(obj: Object, **fields: Any) -> Object:
     """A copy with these metadata fields set, or removed where the value is None."""
     old = obj.get("metadata")

@@ -17,7 +17,7 @@ _VARIABLE = re.compile(
     r"\$\{[\w.-]+\}|\$[A-Z][A-Z0-9_]+|<[\w./:#-]+>|@[A-Z][A-Z0-9_]+@|__[A-Z][A-Z0-9_]+__|%[A-Z_]{3,}%"
 )
 _ENCRYPTED = re.compile(r"ENC\[AES256_GCM,[^\]\s]*\]")
-_ENTRY = re.compile(r"""[\s{,-]*["']?([\w./-]+)["']?\s*[:=]\s*(.*)""")
+_ENTRY = re.compile(r"""[\s{,-]*+["']?([\w./-]++)["']?\s*+[:=]\s*(.*)""")
 _UPWARDS = re.compile(r"(?:\.\./)+[\w./-]*")
 _WORD = re.compile(r"[^\W_]+")
 _LONGEST_LINE = 2000

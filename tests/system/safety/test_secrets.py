@@ -31,6 +31,15 @@ COMMANDS = [
     ("verify", "env/parameter"),
     ("verify", "env/omitted", "-o", "json"),
     ("lock",),
+    ("images",),
+    *(("explain", name, "-o", "json") for name in ("child-child", "repository-url", "parameter")),
+    ("explain", "copies", "ConfigMap/web", "data.login"),
+    ("explain", "child-child", "Secret/db", "stringData.dsn"),
+    ("explain", "child", "Application/child-child", "spec.source.helm.valuesObject.database"),
+    ("compare", "copies", "plugin"),
+    ("compare", "child", "omitted"),
+    ("compare", "parameter", "repository-url", "-o", "json"),
+    ("rollback", "env/omitted"),
 ]
 
 
@@ -76,7 +85,7 @@ def test_no_planted_secret_is_found_anywhere(undry, tmp_path, schema_cache, seed
 
     def run(*args):
         result = world.run(*args, "-v")
-        assert result.stdout or args[0] == "lock", result.stderr
+        assert result.stdout or args[0] in ("lock", "images", "rollback"), result.stderr
         seen[f"{len(seen)}: {args}"] = result.stdout + result.stderr
         return result
 

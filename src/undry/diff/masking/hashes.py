@@ -22,8 +22,9 @@ def hashes_of(app: str, old: Side | None, new: Side | None, cover: Callable[[Obj
     """`cover` masks all that the comparison knows to be secret, which is more than the objects alone would tell."""
     old, new = (replace(it, objects=it.outline) if it and it.outline else it for it in (old, new))
     masked = [None if it is None or it.objects is None else list(map(cover, it.objects)) for it in (old, new)]
-    before, after = (None if objects is None else digest_of_masked(objects).public for objects in masked)
-    if any(side and side.objects is None for side in (old, new)):
+    digests = [None if objects is None else digest_of_masked(objects) for objects in masked]
+    before, after = (digest.public if digest else None for digest in digests)
+    if not any(digest and digest.hidden for digest in digests) or any(it and it.objects is None for it in (old, new)):
         return Hashes(before, after, None)
     first, second = (digest_of(side.objects or (), side.from_outside) if side else None for side in (old, new))
     hidden = first.hidden if first else "", second.hidden if second else ""

@@ -9,6 +9,7 @@ from undry.model.secrets.inline import (
     holds_inline_values,
     inline_values,
     passwords_in,
+    possible_credentials,
     scrub_inline,
     values_in_secrets,
     values_that_feed,
@@ -36,7 +37,9 @@ class Side:
 class DiffMasker:
     """Both sides share one, so that a value is hidden on both even if only one holds it in a Secret."""
 
-    def __init__(self, known: Masker | None = None) -> None:
+    def __init__(self, known: Masker | None = None, *, renders_children: bool = True) -> None:
+        """Unless the caller `renders_children`, each of their inline values that could be a credential is hidden."""
+        self._guess = credentials_in if renders_children else possible_credentials
         self._everywhere = Masker(known)
         self._inline = Masker()
         self._in_errors = Masker(self._everywhere)
@@ -94,5 +97,5 @@ class DiffMasker:
         known = self._of_children.get((found.kind, found.name))
         # Where no render tells, names must. A set also holds the values of apps that were not rendered.
         is_certain = known is not None and found.kind == "Application"
-        masker.add([*(known or ()), *(passwords_in(obj) if is_certain else credentials_in(obj))])
+        masker.add([*(known or ()), *(passwords_in(obj) if is_certain else self._guess(obj))])
         return masker
