@@ -19,7 +19,7 @@ def compare_outputs(
         if before is None and after is None:
             continue
         old, new = (None if objects is None else Side(None, objects) for objects in (before, after))
-        both = DiffMasker(masker, renders_children=False)
+        both = DiffMasker(masker)
         both.learn(old, new)
         found = compare_app(name, old, new, both)
         if found.resources or old is None or new is None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from undry.fleet.app import App
 from undry.fleet.fleet import Fleet
-from undry.model.objects import Object
+from undry.model.objects import Object, identify
 from undry.model.secrets import Masker
 from undry.model.secrets.inline import (
     credentials_in,
@@ -53,3 +53,10 @@ def inline_masker(fleet: Fleet, app: App) -> Masker:
 def masked_application(app: App, inline: Masker) -> Object:
     outside = app.context.services.secrets if app.compiled.sensitive else Masker()
     return scrub_inline(outside.scrub_object(app.document), inline)
+
+
+def secrets_of_holder(fleet: Fleet, holder: Object) -> set[str]:
+    """For an Application or a set in some app's output. It renders the apps that the holder defines."""
+    name = identify(holder).name
+    apps = (app for app in fleet.apps if name in (app.id.name, app.application_set and app.application_set.name))
+    return {*credentials_in(holder), *(value for app in apps for value in secret_inline_values(fleet, app))}

@@ -8,6 +8,7 @@ from undry.diff.counterparts import compare_apps
 from undry.diff.masking.masker import DiffMasker, Side
 from undry.diff.report import AppChange, AppState, Report, ReportedProblem
 from undry.fleet.coverage import about_app
+from undry.fleet.inline_secrets import secrets_of_holder
 from undry.operations.naming import find_app, load_whole
 from undry.sources.services import Services
 
@@ -22,7 +23,7 @@ def compare(services: Services, left_name: str, right_name: str) -> Report:
     # One app is rendered once, or its random values would differ from themselves.
     outputs = dict(fleet.engine.render_many(list(dict.fromkeys([left, right])), "it is compared"))
     sides = [Side(app.document, None if outputs[app].problem else outputs[app].objects) for app in (left, right)]
-    masker = DiffMasker(services.secrets)
+    masker = DiffMasker(services.secrets, lambda holder: secrets_of_holder(fleet, holder))
     masker.learn(*sides)
     report = Report(base=str(left.id), head=str(right.id), apps=[])
     for app, output in outputs.items():

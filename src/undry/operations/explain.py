@@ -12,6 +12,7 @@ from undry.explain.trials import Trials
 from undry.fleet.app import App, Output
 from undry.fleet.coverage import about_app
 from undry.fleet.fleet import Fleet
+from undry.fleet.inline_secrets import secrets_of_holder
 from undry.model.fields import format_path
 from undry.model.objects import Object, ResourceId, identify, same_data
 from undry.model.problems import InputError, Origin, Problem
@@ -48,7 +49,7 @@ def explain(services: Services, request: ExplainRequest) -> Explanation:
     fleet = load_whole(services)
     app = find_app(fleet, request.app)
     output = fleet.engine.render(app, "it is explained")
-    masker = DiffMasker(services.secrets)
+    masker = DiffMasker(services.secrets, lambda holder: secrets_of_holder(fleet, holder))
     masker.learn(None, Side(app.document, None if output.problem else output.objects))
     report = {
         "app": app.id.name,

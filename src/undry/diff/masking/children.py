@@ -13,7 +13,7 @@ from undry.fleet.fleet import Fleet
 from undry.model.objects import Object, ResourceId, identify, same_data
 from undry.model.resources.application import AppId
 from undry.model.secrets import Masker
-from undry.model.secrets.inline import holds_inline_values, inline_values, scrub_inline
+from undry.model.secrets.inline import credentials_in, holds_inline_values, inline_values, scrub_inline
 from undry.render.sandbox import mentions
 
 # The instance, kind and name of an Application, a set or ApplicationValues.
@@ -28,7 +28,7 @@ class FleetMaskers:
         self._secret_inline_values: dict[AppId, set[str]] = {}
 
     def of(self, pair: AppPair, old: Side | None, new: Side | None, above: tuple[AppId, ...] = ()) -> DiffMasker:
-        masker = DiffMasker(self._head.services.secrets)
+        masker = DiffMasker(self._head.services.secrets, credentials_in)
         masker.learn(old, new)
         olds, news = (list(filter(holds_inline_values, side.objects or ())) if side else [] for side in (old, new))
         for holder in pair_objects(olds, news):

@@ -1,5 +1,6 @@
 """What must stay hidden in the comparison of one app."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from undry.model.objects import Object, ResourceId, identify
@@ -37,9 +38,11 @@ class Side:
 class DiffMasker:
     """Both sides share one, so that a value is hidden on both even if only one holds it in a Secret."""
 
-    def __init__(self, known: Masker | None = None, *, renders_children: bool = True) -> None:
-        """Unless the caller `renders_children`, each of their inline values that could be a credential is hidden."""
-        self._guess = credentials_in if renders_children else possible_credentials
+    def __init__(
+        self, known: Masker | None = None, of_child: Callable[[Object], Iterable[str]] = possible_credentials
+    ) -> None:
+        """`of_child` gives the secret inline values of an Application or a set that `expect` was not told about."""
+        self._of_child = of_child
         self._everywhere = Masker(known)
         self._inline = Masker()
         self._in_errors = Masker(self._everywhere)
@@ -97,5 +100,5 @@ class DiffMasker:
         known = self._of_children.get((found.kind, found.name))
         # Where no render tells, names must. A set also holds the values of apps that were not rendered.
         is_certain = known is not None and found.kind == "Application"
-        masker.add([*(known or ()), *(passwords_in(obj) if is_certain else self._guess(obj))])
+        masker.add([*(known or ()), *(passwords_in(obj) if is_certain else self._of_child(obj))])
         return masker
