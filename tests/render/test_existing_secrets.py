@@ -12,7 +12,10 @@ HELPER = {
     "templates/db.yaml": '{{- if (include "web.create" .) }}\n' + SECRET,
     "templates/_helpers.tpl": '{{- define "web.create" -}}{{ empty .Values.sasl.existingSecret }}{{ end }}',
 }
-BESIDE = {"templates/db.yaml": SECRET, "values.yaml": "auth: {existingSecret: '', existingSecretKey: ''}\ntls: {existingSecret: ''}"}
+BESIDE = {
+    "templates/db.yaml": SECRET,
+    "values.yaml": "auth: {existingSecret: '', existingSecretKey: ''}\ntls: {existingSecret: ''}",
+}
 PACKED = {"charts/db-1.0.0.tgz": tar_of({f"db/{path}": text for path, text in DIRECT.items()})}
 
 

@@ -42,7 +42,7 @@ def existing_secret_values(secret: Object, files: Iterable[tuple[str, Entry]], l
     used = list(dict.fromkeys(_VALUE.findall(" ".join([*conditions, template]))))
     found = [name for name in used if _EXISTING.search(name)] or [name for name in used if _NAMED.search(name)]
     if template and not found:
-        # The template asks a deeper helper. The value then stands beside those that it reads, or is named after the Secret.
+        # A deeper helper reads it. The value then stands beside those that it reads, or is named after the Secret.
         values = documents_in(texts.get(path.rpartition("templates/")[0] + "values.yaml", ""))
         parents = {name.rpartition(".")[0] for name in used} - {""}
         for name in (name for document in values for name in _names(document, "") if _EXISTING.search(name)):
