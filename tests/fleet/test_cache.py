@@ -104,3 +104,12 @@ def test_timings_say_why_an_app_was_rendered(undry, tmp_path):
     result = undry("render", "--timings", cwd=chart_repo(tmp_path, CONFIG % '"a"')).ok()
     assert "1 rendered, 0 reused" in result.stderr
     assert "web: asked for" in result.stderr
+
+
+def test_a_parent_whose_inline_values_look_like_credentials_is_stored_encrypted(undry, tmp_path):
+    child = application("child", "plain", source={"helm": {"valuesObject": {"apiToken": "marked-hunter2"}}})
+    repo = chart_repo(tmp_path, child)
+    first = renders(undry, repo, "--no-recurse")[0]
+    assert ("marked-hunter2" in first, renders(undry, repo, "--no-recurse")) == (True, (first, 0))
+    [entry] = entries(undry)
+    assert b"Application" not in entry.read_bytes()

@@ -170,6 +170,7 @@ SHARED: dict[str, list[Callable[[Any], Any]]] = {
             help="The most that stored renders may take.  [default: 1G]",
         ),
         _off("--no-skip", "skip", "Render every app, whatever its input key says."),
+        _off("--no-shortcuts", "shortcuts", "Load every app, and run one unmodified helm or kustomize for each."),
     ],
     "Running": [
         option(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from undry.fleet.app import App, SetId
+from undry.fleet.discovery.scan import Scan, is_within
 from undry.fleet.execution.engine import Engine
 from undry.golang.glob import GlobError, gobwas_match
 from undry.golang.selectors import SelectorError, parse_selector
@@ -57,6 +58,17 @@ class Fleet:
     source_roots: list[RootSource] = field(default_factory=list)
     # AppProjects, settings and the like that no app renders.
     unmanaged: list[tuple[Resource, InstanceContext]] = field(default_factory=list)
+    scan: Scan | None = None
+    # The files that parents take as manifests, and the folders that they would take if they did not fail.
+    taken_files: set[str] = field(default_factory=set)
+    taken_folders: set[str] = field(default_factory=set)
+    # Apps that are known to be sound and unchanged, and were not loaded. Only `diff` and `render` leave any out.
+    left_out: Sequence[AppId] = ()
+
+    def uses_file(self, path: str) -> bool:
+        """Whether a parent or a kustomization has a say in what becomes of the definitions in a file."""
+        is_named = bool(self.scan and path in self.scan.named_by)
+        return is_named or path in self.taken_files or any(is_within(path, folder) for folder in self.taken_folders)
 
     @property
     def services(self) -> Services:

@@ -10,7 +10,7 @@ from undry.fleet.discovery.documents import is_catalogued, is_definition
 from undry.fleet.discovery.graph import Edge, Graph, Node
 from undry.fleet.discovery.mistakes import doubt_about, typo_in
 from undry.fleet.discovery.roots import reachable, select_roots
-from undry.fleet.discovery.scan import Scan
+from undry.fleet.discovery.scan import Part, Scan
 from undry.fleet.discovery.settings_sources import settings_pieces
 from undry.fleet.execution.engine import Engine
 from undry.fleet.execution.schedule import in_parallel, tools_at_once
@@ -28,7 +28,12 @@ _ROUNDS = 8
 
 
 def load_fleet(
-    engine: Engine, view: RepoView, paths: Sequence[str] = (), *, resources: Sequence[Resource] | None = None
+    engine: Engine,
+    view: RepoView,
+    paths: Sequence[str] = (),
+    *,
+    resources: Sequence[Resource] | None = None,
+    part: Part | None = None,
 ) -> Fleet:
     """Roots come from `paths`, else from `undry.yaml`, else from a scan.
 
@@ -44,7 +49,7 @@ def load_fleet(
         loader.add_to(fleet, loader.settle())
         return fleet
     with services.timings.stage("scan"):
-        scan = Scan(engine, view.tree, view.config.ignore)
+        scan = fleet.scan = Scan(engine, view.tree, view.config.ignore, part)
     scanned = [resource for resource in scan.resources if is_catalogued(resource.value)]
     if len(view.config.all_instances()) > 1:
         # A scan cannot tell whose settings and clusters these are.
@@ -138,6 +143,8 @@ class _Loader:
             fleet.source_roots += [RootSource(node.app, made)] if node.app else []
         managed = {id(resource.value) for node in live if node.identity for resource in node.catalogued}
         fleet.unmanaged += [(it, context) for it in resources if id(it.value) not in managed]
+        fleet.taken_files.update(file for node in live for file in node.files)
+        fleet.taken_folders.update(folder for node in live for folder in node.folders)
         add_apps(fleet, context, roots)
 
     def _add_mistakes(self, fleet: Fleet, live: list[Node]) -> None:

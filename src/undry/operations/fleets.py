@@ -24,7 +24,7 @@ def judge_selection(fleet: Fleet, base: Fleet | None = None) -> None:
     """
     options, sides = fleet.services.options, [fleet, base] if base else [fleet]
     chosen = {app.id for side in sides for app in side.selected(sharded=False)}
-    names = [app.id.name for side in sides for app in side.apps]
+    names = [app.id.name for side in sides for app in side.apps] + [it.name for it in fleet.left_out]
     if not names and not fleet.sets and not fleet.errors:
         hint = "name a file or folder that has some, or the chart that makes them; `undry init` looks for it"
         (fleet.errors if fleet.paths else fleet.warnings).append(Problem("no Application was found", hint=hint))

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from undry.fleet.app import App, Output
+from undry.fleet.execution.engine import Engine
 from undry.fleet.fleet import Fleet
+from undry.fleet.stored.printing import Printed, Printer
 from undry.golang.yaml.writer import dump_all
 from undry.model.problems import Problem
 from undry.model.resources.application import DEFAULT_INSTANCE
-from undry.operations.fleets import load_selected
+from undry.operations.fleets import judge_selection, load_selected
 from undry.operations.progress import Progress, no_progress
 from undry.render.applied import as_applied
 from undry.sources.files import write_atomically
+from undry.sources.repo_view import RepoView
 from undry.sources.services import Services
 
 
@@ -46,6 +49,26 @@ class Rendering:
     def exit_status(self) -> int:
         """Final once all apps have been iterated."""
         return 2 if self._has_failed_app or self.fleet.errors else 0
+
+
+class Printing:
+    """The same as YAML, for which it need not load the apps that are stored and unchanged."""
+
+    def __init__(self, printer: Printer, progress: Progress) -> None:
+        self.fleet, self._printer, self._progress = printer.fleet, printer, progress
+        # Final once all apps have been iterated.
+        self.exit_status = 2 if self.fleet.errors else 0
+
+    def __iter__(self) -> Iterator[Printed]:
+        for printed in self._progress(self._printer, len(self._printer.order)):
+            self.exit_status = 2 if printed.problem else self.exit_status
+            yield printed
+
+
+def render_as_yaml(services: Services, paths: Sequence[str], progress: Progress = no_progress) -> Printing:
+    printer = Printer(Engine(services), RepoView.preview(services), paths)
+    judge_selection(printer.fleet)
+    return Printing(printer, progress)
 
 
 def render(services: Services, request: RenderRequest, progress: Progress = no_progress) -> Rendering:

@@ -1,7 +1,7 @@
 """What a source type is given, and what it answers: first a plan, which is cheap, and only on demand a render."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple, Self
@@ -126,6 +126,13 @@ class Task(ABC):
 
     @abstractmethod
     def commands(self) -> Commands: ...
+
+    def reads(self) -> Iterable[str] | None:
+        """The files and folders of its snapshot, present or absent, that decide its plan, besides the source's folder.
+
+        None if more than those may.
+        """
+        return None
 
     def attempt(self, way: Way) -> Rendered | None:
         """Any other way. None if there is no such way, or it did not work out."""

@@ -12,10 +12,12 @@ from undry.cli.console import open_services, show_error, show_warning, with_prog
 from undry.cli.fleets import json_on_failure, showing_problems, write_json_report
 from undry.cli.options import option, output_option
 from undry.fleet.app import App, Output
+from undry.fleet.stored.printing import Printed
 from undry.golang.yaml.writer import dump_all
 from undry.model.options import Options
+from undry.model.resources.application import AppId
 from undry.model.text import printable
-from undry.operations.render import Rendering, RenderRequest, render
+from undry.operations.render import Rendering, RenderRequest, render, render_as_yaml
 
 
 @undry_command()
@@ -36,6 +38,13 @@ def command(options: Options, paths: tuple[str, ...], output: str, out: Path | N
     """
     options = msgspec.structs.replace(options, recurse=options.recurse and not applied)
     with open_services(options) as services:
+        if output == "yaml" and not (applied or out):
+            printing = render_as_yaml(services, paths, with_progress)
+            with showing_problems(printing.fleet):
+                for printed in printing:
+                    _show_problems(printed.id, printed)
+                    _print(printed.id, printed.text)
+            return printing.exit_status
         with json_on_failure(output == "json"):
             rendering = render(services, RenderRequest(paths, applied, out), with_progress)
         with showing_problems(rendering.fleet):
@@ -43,22 +52,26 @@ def command(options: Options, paths: tuple[str, ...], output: str, out: Path | N
             if output == "json":
                 write_json_report((_as_json(app, result) for app, result in results), rendering.fleet.errors)
             for app, result in results:
-                if result.objects and not out:
-                    sys.stdout.write(f"---\n# App: {_on_one_line(app)}\n{dump_all(result.objects)}")
+                _print(app.id, "" if out else dump_all(result.objects))
     return rendering.exit_status
 
 
 def _with_diagnostics(rendering: Rendering) -> Iterator[tuple[App, Output]]:
     for app, result in rendering:
-        for warning in result.warnings:
-            show_warning(warning, app.id)
-        if result.problem:
-            show_error(result.problem, app.id)
+        _show_problems(app.id, result)
         yield app, result
 
 
-def _on_one_line(app: App) -> str:
-    return printable(" ".join(str(app.id).split()))
+def _show_problems(app: AppId, result: Output | Printed) -> None:
+    for warning in result.warnings:
+        show_warning(warning, app)
+    if result.problem:
+        show_error(result.problem, app)
+
+
+def _print(app: AppId, text: str) -> None:
+    if text:
+        sys.stdout.write(f"---\n# App: {printable(' '.join(str(app).split()))}\n{text}")
 
 
 def _as_json(app: App, result: Output) -> dict[str, object]:

@@ -109,7 +109,7 @@ class Nominator:
             self._add_source(real, names[0])
         elif entry.is_folder:
             self.discover(real)
-        else:
+        elif not (self._scan.part and real in self._scan.part.left_out):
             try:
                 self.found.add(self._documents.of_entry(real, entry))
             except UndryError as error:

@@ -1,9 +1,11 @@
 """Looking through a repository for resources. A scan only nominates: what an app produces is dropped later."""
 
 import contextlib
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -26,9 +28,17 @@ _LONG_SCAN = 500
 _CHART_PARTS = re.compile(r"(?:^|(?<=/))(?:templates|charts|crds)/")
 
 
+class Part(NamedTuple):
+    """For a caller that knows what the rest of the repository holds."""
+
+    scanned: set[str]
+    # Files whose apps are passed over, even if they are named as roots.
+    left_out: set[str]
+
+
 class Scan:
-    def __init__(self, engine: Engine, tree: Tree, ignore: Iterable[str] = ()) -> None:
-        self._engine, self._tree = engine, tree
+    def __init__(self, engine: Engine, tree: Tree, ignore: Iterable[str] = (), part: Part | None = None) -> None:
+        self._engine, self._tree, self.part = engine, tree, part
         self.resources: list[Resource] = []
         # Files that look like an Application, a project or a cluster, and cannot be read in full.
         self.unreadable: list[Problem] = []
@@ -40,15 +50,18 @@ class Scan:
         # For each file or folder, the folders whose kustomizations list it as a resource.
         self._listed_by: dict[str, list[str]] = defaultdict(list)
         self._patches: set[str] = set()
+        # For each file or folder, the kustomizations that name it as a resource, a patch or a chart's values.
+        self.named_by: dict[str, list[str]] = {}
         files = dict(self._files(tuple(ignore)))
         if len(files) > _LONG_SCAN:
             engine.services.tools.look_ahead()
         mentioning = self._mentioning(files)
         mentioned = set(mentioning)
+        self.looked_into = mentioned | {problem.at.file for problem in self.unreadable if problem.at}
         named = {path: entry for path, entry in files.items() if path.rpartition("/")[2] in KUSTOMIZATION_FILES}
         kustomizations(engine.files).read_ahead(named.values())
         for path, entry in named.items():
-            self._add_kustomization(path.rpartition("/")[0], entry)
+            self._add_kustomization(path, entry)
             self._add_settings(path, mentioned)
         self._read({path: files[path] for path in mentioning if path not in self._patches})
 
@@ -76,8 +89,7 @@ class Scan:
         if (kustomization := self._kustomizations.get(folder)) and folder not in through:
             for base in _inside(kustomization.resources, folder):
                 yield from self.files_behind(base, (*through, folder))
-            for chart in map(Kustomization, kustomization.maps("helmcharts")):
-                yield from _inside(chart.strings("valuesfile", "additionalvaluesfiles"), folder)
+            yield from _inside(_values(kustomization), folder)
             yield from (join(folder, name) for name in KUSTOMIZATION_FILES)
 
     def _add_settings(self, file: str, mentioned: set[str]) -> None:
@@ -96,10 +108,17 @@ class Scan:
         return read
 
     def _files(self, ignore: tuple[str, ...]) -> Iterator[tuple[str, Entry]]:
-        for path, entry in self._tree.walk(submodules=False):
+        for path, entry in self._entries():
             named = path.endswith(_SUFFIXES) or path.endswith("Kustomization")
             if named and entry.is_file and not self._in_chart(path) and not _is_ignored(path, ignore):
                 yield path, entry
+
+    def _entries(self) -> Iterator[tuple[str, Entry]]:
+        if not self.part:
+            return self._tree.walk(submodules=False)
+        # In the order of a walk.
+        paths = sorted(self.part.scanned, key=lambda path: os.fsencode(path).split(b"/"))
+        return ((path, entry) for path in paths if (entry := self._tree.lookup(path)))
 
     def _in_chart(self, path: str) -> bool:
         if not _CHART_PARTS.search(path):
@@ -120,13 +139,15 @@ class Scan:
                 self.unreadable.append(Problem(error.problem.message, Origin(path), hint, code=Code.UNREADABLE_FILE))
         return found
 
-    def _add_kustomization(self, folder: str, entry: Entry) -> None:
-        kustomization = kustomizations(self._engine.files).read(entry)
+    def _add_kustomization(self, file: str, entry: Entry) -> None:
+        kustomization, folder = kustomizations(self._engine.files).read(entry), file.rpartition("/")[0]
         if isinstance(kustomization, Kustomization):
             self._kustomizations[folder] = kustomization
             self._patches.update(_inside(kustomization.patches, folder))
             for path in _inside(kustomization.resources, folder):
                 self._listed_by[path].append(folder)
+            for path in _inside([*kustomization.resources, *kustomization.patches, *_values(kustomization)], folder):
+                self.named_by.setdefault(path, []).append(file)
 
     def _read(self, files: dict[str, Entry]) -> None:
         documents = self._engine.documents
@@ -150,6 +171,11 @@ class Scan:
 
 def is_within(path: str, folder: str) -> bool:
     return not folder or path == folder or path.startswith(f"{folder}/")
+
+
+def _values(kustomization: Kustomization) -> list[str]:
+    charts = map(Kustomization, kustomization.maps("helmcharts"))
+    return [path for chart in charts for path in chart.strings("valuesfile", "additionalvaluesfiles")]
 
 
 def _inside(paths: list[str], folder: str) -> Iterator[str]:

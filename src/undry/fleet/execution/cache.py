@@ -4,17 +4,26 @@ import contextlib
 import hashlib
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from undry.sources.files import write_atomically
 from undry.sources.workspace import Workspace
 
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
 # The format's version is in the folder's name, so another version's entries are simply not found.
 RENDERS = "renders/v2"
-_DIGEST_BYTES = 32
+_DIGEST_BYTES, _NONCE_BYTES = 32, 12
+_PLAIN, _ENCRYPTED = b"p", b"e"
 
 
 class RenderCache:
-    """A file holds a checksum of its key and content, then the content. A damaged or misplaced one is a miss."""
+    """A file holds a checksum of its key and content, then the content. A damaged or misplaced one is a miss.
+
+    A key is a hash of all inputs, and no file shows it. So content that is encrypted with its key can be read only by
+    someone who has the inputs, and could render it anyway.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self._folder, self._budget = workspace.cache_dir / RENDERS, workspace.options.cache_bytes
@@ -22,26 +31,34 @@ class RenderCache:
         workspace.cleanup.callback(self._prune)
 
     def get(self, key: str) -> bytes | None:
-        path = self._folder / key
+        path = self._folder / _name(key)
         try:
             stored = path.read_bytes()
         except OSError:
             return None
-        if stored[:_DIGEST_BYTES] != _checksum(key, stored[_DIGEST_BYTES:]):
+        checksum, content = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
+        if checksum != _checksum(key, content):
             return None
         # Pruning goes by the time of last use.
         with contextlib.suppress(OSError):
             os.utime(path)
-        return stored[_DIGEST_BYTES:]
+        if content.startswith(_PLAIN):
+            return content[1:]
+        return _cipher(key).decrypt(content[1 : 1 + _NONCE_BYTES], content[1 + _NONCE_BYTES :], None)
 
     def has(self, key: str) -> bool:
         """It may be damaged."""
-        return os.access(self._folder / key, os.R_OK)
+        return os.access(f"{self._folder}/{_name(key)}", os.R_OK)
 
-    def put(self, key: str, content: bytes) -> None:
+    def put(self, key: str, content: bytes, *, encrypted: bool = False) -> None:
+        if encrypted:
+            nonce = os.urandom(_NONCE_BYTES)
+            content = _ENCRYPTED + nonce + _cipher(key).encrypt(nonce, content, None)
+        else:
+            content = _PLAIN + content
         # A full or read-only disk costs only speed.
         with contextlib.suppress(OSError):
-            write_atomically(self._folder / key, _checksum(key, content) + content)
+            write_atomically(self._folder / _name(key), _checksum(key, content) + content)
             self._grew = True
 
     def _prune(self) -> None:
@@ -68,3 +85,13 @@ def prune(folder: Path, budget: int) -> tuple[int, int]:
 
 def _checksum(key: str, content: bytes) -> bytes:
     return hashlib.sha256(key.encode() + content).digest()
+
+
+def _name(key: str) -> str:
+    return hashlib.sha256(f"name {key}".encode()).hexdigest()
+
+
+def _cipher(key: str) -> "AESGCM":
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+    return AESGCM(hashlib.sha256(f"cipher {key}".encode()).digest())

@@ -87,6 +87,11 @@ class Engine:
         """Whether two renders could differ, since a varying function runs. If no render has shown that, one is made."""
         return bool(app.generated and app.generated.impure) or any(map(self._renderer.may_vary, self.plan(app).sources))
 
+    def may_store(self, app: App, output: Output) -> bool:
+        """Whether the cache may hold an output as plain text."""
+        is_repeatable = not (output.problem or output.sensitive or self.may_vary(app))
+        return is_repeatable and self._renderer.secrecy(output.objects, app.context.services) is None
+
     def mentions_children(self, app: App) -> bool:
         """Whether its inputs suggest that its output holds something that discovery needs."""
         return self.plan(app).mentions(mentions.DISCOVERY)

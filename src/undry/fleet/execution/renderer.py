@@ -4,6 +4,7 @@ import contextlib
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from typing import Literal
 
 import msgspec
 
@@ -11,7 +12,8 @@ from undry.fleet.execution.batches import Batches
 from undry.fleet.execution.cache import RenderCache
 from undry.fleet.execution.schedule import tools_at_once
 from undry.fleet.lines import BAD_INPUT
-from undry.model.secrets.inline import may_hold_secrets
+from undry.model.objects import Object
+from undry.model.secrets.inline import may_hold_secrets, possible_credentials
 from undry.render.application import SourcePlan
 from undry.render.plan import Apart, Pending, Rendered, Way
 from undry.render.sandbox import mentions
@@ -67,6 +69,14 @@ class Renderer:
             self._repeatable[source.key] = is_proved
         return not self._repeatable[source.key]
 
+    def secrecy(self, objects: list[Object], owner: Workspace) -> Literal["secret", "doubtful"] | None:
+        """A parent is doubtful if its children's inline values only look like credentials, as most do."""
+        if self._options.cache_secrets:
+            return None
+        if may_hold_secrets(objects, owner.secrets.annotations):
+            return "secret"
+        return "doubtful" if any(map(possible_credentials, objects)) else None
+
     def _kept_key(self, source: SourcePlan) -> tuple[object, str]:
         # With --no-skip, a second revision must not profit from an equal key.
         return None if self._options.skip else source.request.context.view, source.key
@@ -88,14 +98,10 @@ class Renderer:
             self._repeatable[source.key] = True
             return _DECODER.decode(stored), True
         rendered = self._run(source)
-        annotations = source.request.context.services.secrets.annotations
-        is_repeatable = not source.names_varying or self._repeatable.get(source.key)
-        if (
-            cache
-            and is_repeatable
-            and (self._options.cache_secrets or not may_hold_secrets(rendered.objects, annotations))
-        ):
-            cache.put(source.key, msgspec.json.encode(rendered))
+        if cache and (not source.names_varying or self._repeatable.get(source.key)):
+            secrecy = self.secrecy(rendered.objects, source.request.context.services)
+            if secrecy != "secret":
+                cache.put(source.key, msgspec.json.encode(rendered), encrypted=secrecy == "doubtful")
         return rendered, False
 
     def _run(self, source: SourcePlan) -> Rendered:

@@ -90,10 +90,8 @@ def possible_credentials(resource: Object) -> list[str]:
 
 
 def may_hold_secrets(objects: list[Object], annotations: Iterable[str] = ()) -> bool:
-    """Whether an output is better not kept: it has Secret values, or credentials in URLs or in its children."""
-    if holds_secret_values(objects, tuple(annotations)) or credential_spans(repr(objects)):
-        return True
-    return any(map(possible_credentials, objects))
+    """Whether an output is better not kept: it has Secret values, or credentials in URLs."""
+    return holds_secret_values(objects, tuple(annotations)) or bool(credential_spans(repr(objects)))
 
 
 def inline_values(resource: Object) -> Iterator[tuple[str, str]]:

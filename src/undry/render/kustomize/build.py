@@ -73,6 +73,12 @@ class _Build(Task):
         with self._edited_copy() as root:
             return self._build(root)
 
+    def reads(self) -> set[str] | None:
+        options, inputs = self.request.source.kustomize or Kustomize(), self.inputs
+        # Components may be patterns or missing.
+        is_known = not (options.components or options.version or inputs.opaque_plugins or inputs.urls or self.helm)
+        return inputs.closure.asked if is_known and inputs.closure.is_in_tree else None
+
     def attempt(self, way: Way) -> Rendered | None:
         inputs = self.inputs
         kinds = None if way is Way.LATER else self._kinds

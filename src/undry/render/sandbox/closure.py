@@ -19,6 +19,12 @@ class Closure:
         # By real path: files that are added to the tree's or replace them, and other trees that are laid over it.
         self.extra: dict[str, Entry] = {}
         self.grafts: dict[str, Closure] = {}
+        # Every real path that was asked for, whether or not it exists.
+        self.asked: set[str] = set()
+
+    @property
+    def is_in_tree(self) -> bool:
+        return not (self.extra or self.grafts)
 
     def add(self, path: str) -> tuple[str, Entry | None]:
         """Add a file or a whole folder, and wherever its symlinks lead. Returns the real path and its entry."""
@@ -37,6 +43,7 @@ class Closure:
         """Add only the symlinks on the way to a path."""
         links: list[str] = []
         found = self.tree.resolve(path, links)
+        self.asked.add(found[0])
         self.entries.update((link, entry) for link in links if (entry := self.tree.lookup(link)))
         return found
 

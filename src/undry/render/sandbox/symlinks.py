@@ -13,6 +13,11 @@ def require_contained_links(known: Files, tree: Tree) -> None:
         raise InputError(f"the repository contains the out-of-bounds symlink {path!r}", hint=hint)
 
 
+def note_contained_links(known: Files, tree: Tree) -> None:
+    """For a caller that knows, which spares a walk through the whole tree."""
+    known.once(("escaping link", tree.id), str)
+
+
 def _escaping_link(known: Files, tree: Tree) -> str:
     for path in known.mentions.links(tree, "", tree.root, submodules=False):
         entry = tree.lookup(path)
