@@ -23,9 +23,9 @@ class Run:
 def run(path, cache_dir, **options):
     printed = Counter()
 
-    def parse(tool, text, workspace):
+    def parse(tool, text, *rest):
         printed[text] += 1
-        return parse_output(tool, text, workspace)
+        return parse_output(tool, text, *rest)
 
     tools = {"helm": program("helm"), "kustomize": program("kustomize")}
     options = Options(**{"directory": path, "cache_dir": cache_dir, "cache": False, "offline": True} | tools | options)
