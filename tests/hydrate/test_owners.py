@@ -21,7 +21,8 @@ def app(name, branch="env/dev", **options):
         pytest.param("env/prod", app("shop", "env/prod", at="blog") | app("blog", at="shop"), id="across-branches"),
         pytest.param(
             "env/dev",
-            {"apps/shop.yaml": application("shop", "shop", source={"targetRevision": "env/dev"})} | app("blog", at="shop"),
+            {"apps/shop.yaml": application("shop", "shop", source={"targetRevision": "env/dev"})}
+            | app("blog", at="shop"),
             id="still-synced",
         ),
     ],

@@ -44,7 +44,9 @@ def test_a_held_app_that_does_not_change_keeps_no_one_waiting(direct):
         pytest.param({"src/cart/map.yaml": "{"}, id="broken"),
         pytest.param({"src/cart/secret.yaml": SECRET}, id="refused"),
         pytest.param({"apps/cart.yaml": None}, id="removed"),
-        pytest.param({"apps/cart.yaml": hydrated_app("cart", LIVE, at="elsewhere")} | content("cart", "two"), id="moved"),
+        pytest.param(
+            {"apps/cart.yaml": hydrated_app("cart", LIVE, at="elsewhere")} | content("cart", "two"), id="moved"
+        ),
         pytest.param({"apps/cart.yaml": hydrated_app("heir", LIVE, at="cart")} | content("heir", "two"), id="replaced"),
     ],
 )

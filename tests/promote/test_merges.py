@@ -81,7 +81,9 @@ def test_other_files_are_named_and_kept_also_through_a_bundle_that_cannot_forge_
     with Blobs() as blobs:
         plan = load_bundle(bundle, blobs)
         merge, *rest = plan.branches[0].commits
-        merge = replace(merge, edits=(Edit(".github/CODEOWNERS", live.server.sha("main:apps/cart.yaml"), is_copy=True),))
+        merge = replace(
+            merge, edits=(Edit(".github/CODEOWNERS", live.server.sha("main:apps/cart.yaml"), is_copy=True),)
+        )
         plan = replace(plan, branches=(replace(plan.branches[0], commits=(merge, *rest)),))
         write_bundle(stream := io.BytesIO(), plan, blobs)
     forged.write_bytes(stream.getvalue())

@@ -40,7 +40,10 @@ def test_the_first_promotion_may_be_of_one_app_and_a_removal_is_promoted_like_a_
     staged.verify()
     staged.merge({"apps/till.yaml": None})
     staged.push("--prune")
-    assert (staged.status("--app", "till")["till"]["staged"], staged.status()["till"]["awaitsPromotion"]) == (None, True)
+    assert (staged.status("--app", "till")["till"]["staged"], staged.status()["till"]["awaitsPromotion"]) == (
+        None,
+        True,
+    )
     assert changes(staged.move("promote", "--app", "till")) == {"till": "pruned"}
     by_hand.merge(staged.server)
     assert [name for name in staged.server.files(LIVE) if name.endswith(".yaml")] == ["cart/manifest.yaml"]
@@ -70,7 +73,9 @@ def test_a_branch_without_staging_has_nothing_to_promote(direct):
 
 def test_a_branch_in_another_repository_is_found_through_its_apps(undry, tmp_path):
     rules = {"hydrate": {"rules": [{"repoURL": OTHER_URL, "branch": LIVE, "stagingBranch": STAGING}]}}
-    world = World(undry, tmp_path, plain("cart") | {"apps/cart.yaml": application("cart", "src/cart"), "undry.yaml": rules})
+    world = World(
+        undry, tmp_path, plain("cart") | {"apps/cart.yaml": application("cart", "src/cart"), "undry.yaml": rules}
+    )
     world.map(OTHER_URL, target := make_bare(tmp_path / "target.git"))
     world.push()
     world.run("promote", LIVE, "--push").ok()

@@ -3,7 +3,7 @@ import pytest
 from tests.hydrate.world import changes, content
 from tests.promote import by_hand
 from tests.promote.by_hand import LIVE, STAGING
-from tests.support.documents import config_map
+from tests.support.documents import application, config_map
 
 pytestmark = pytest.mark.slow
 
@@ -68,7 +68,8 @@ def test_a_pruned_app_comes_back_and_is_not_pruned_again(direct):
 
 
 def test_a_folder_with_a_file_for_each_resource_goes_back_whole(direct):
-    direct.merge({"undry.yaml": {"hydrate": {"filePerResource": True}}})
+    rules = {"hydrate": {"rules": [{"branch": LIVE, "filePerResource": True}]}}
+    direct.merge({"undry.yaml": rules, "apps/cart.yaml": application("cart", "src/cart")})
     direct.push()
     before = direct.server.sha(f"{LIVE}:cart")
     direct.merge(content("cart", "two") | {"src/cart/more.yaml": config_map("more", value="two")})

@@ -29,7 +29,9 @@ def test_a_protected_branch_is_changed_through_pull_requests_however_they_are_me
         wait("the forge's check", lambda: gitea.api("GET", path)["mergeable"])
         gitea.api("POST", f"{path}/merge", {"Do": way})
         fetched = repo.fetched()
-        return [fetched.read(LIVE, f"{app}/manifest.yaml").partition("value: ")[2].split()[0] for app in ("cart", "till")]
+        return [
+            fetched.read(LIVE, f"{app}/manifest.yaml").partition("value: ")[2].split()[0] for app in ("cart", "till")
+        ]
 
     repo = Hosted(undry, gitea, tmp_path, files)
     ship("one")

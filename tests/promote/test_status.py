@@ -20,7 +20,9 @@ def test_only_an_app_whose_output_differs_is_behind(staged):
     staged.ship("two", apps=["cart"])
     staged.merge({"src/till/map.yaml": "# A comment\n" + staged.work.read("HEAD", "src/till/map.yaml")})
     apps = staged.status()
-    lag = {name: [(it[side]["behind"], it[side]["current"]) for side in ("staged", "live")] for name, it in apps.items()}
+    lag = {
+        name: [(it[side]["behind"], it[side]["current"]) for side in ("staged", "live")] for name, it in apps.items()
+    }
     assert lag == {"cart": [(0, True), (3, False)], "till": [(0, True), (0, True)]}
     # The merge has the fixed date of the tests' commits, and hydration has today's.
     assert apps["cart"]["live"]["since"] == "2026-01-02T03:04:05Z" != apps["cart"]["staged"]["since"]

@@ -75,6 +75,7 @@ class Outline:
         """What every format prints before the changes, in this order."""
         topics = [
             Topic("causes", "Causes", list(self._causes())),
+            Topic("held", "Held", self._held()),
             Topic("risks", "Risks", self._risks()),
             Topic("failures", "Failed", self.failures(), quoted=True),
             Topic("repairs", "Failed on the base only", self._repairs(), quoted=True),
@@ -95,6 +96,10 @@ class Outline:
         """What is broken after the change, by cause."""
         broken = _gather((app.error or "", name) for name, app in self.apps.items() if app.is_broken)
         return [Entry("", text, apps) for text, apps in [*((str(it), []) for it in self.report.errors), *broken]]
+
+    def _held(self) -> list[Entry]:
+        found = _gather((app.held, name) for name, app in self.apps.items() if app.held)
+        return [Entry("held", text, apps) for text, apps in found]
 
     def _repairs(self) -> list[Entry]:
         repaired = _gather((app.error or "", name) for name, app in self.apps.items() if app.failed_on == "base")

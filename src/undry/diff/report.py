@@ -135,6 +135,8 @@ class AppChange(AppState, kw_only=True):
     labels: dict[str, str] = {}
     project: str = ""
     destination: Destination = Destination()
+    held: str | None = None
+    """Says where the app is held, if the change will not reach it for that reason."""
 
     @property
     def status(self) -> str:
