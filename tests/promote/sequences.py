@@ -180,10 +180,12 @@ class Sequence:
 
     def hydrate(self, _, trouble=""):
         request, model = HydrateRequest(policy=Policy(prune=True), push=True), self.model
+        dry = dict(model.dry)
         outcome = self.call(lambda services: hydrate(services, request), None, trouble)
         if outcome in ("killed", "stale") or not (self.is_settled or self.is_staged):
             self.hydrate(None)
-        model.hydrated = dict(model.dry)
+            return
+        model.hydrated = dry
         model.keep_held()
         if not self.is_staged:
             model.promote()
