@@ -16,7 +16,7 @@ def test_dev_staging_production_and_a_rollback(undry, tmp_path, pytestconfig):
     done = subprocess.run(["bash", "-c", script], cwd=tmp_path, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
     assert re.search(
-        r"shop-prod +shop-prod +\w{7} +\w{7} \(current\) +\w{7} \(1 behind\) +awaits promotion", done.stdout
+        r"shop-prod +shop-prod +\w{7} +\w{7} \(current\) .+Z +\w{7} \(1 behind\) .+Z +awaits promotion", done.stdout
     )
     releases = Repo(tmp_path / "server.git").git(
         "log", "--reverse", "--first-parent", "--patch", "env/prod", "--", "*/manifest.yaml"

@@ -58,6 +58,7 @@ def test_what_cannot_be_meant_is_refused_and_moves_nothing(staged):
         (["promote", "main", "--staging", STAGING], "is not hydrated for main"),
         (["promote", LIVE, "--app", "kart"], "did you mean"),
         (["promote", LIVE, "-l", "tier=web"], "only by name"),
+        (["rollback", LIVE, "--app", "cart", "--rev", "main"], "--to"),
         (["hold", LIVE], "no app is named"),
         (["rollback", LIVE, "--app", "cart"], "matches the selection"),
     ]:

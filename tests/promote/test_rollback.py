@@ -43,6 +43,12 @@ def test_each_rollback_goes_further_back_until_there_is_nothing(direct):
     assert direct.values() == ["three", "three"]
 
 
+def test_an_app_with_nothing_before_does_not_stop_the_others(direct):
+    direct.ship("two", apps=["cart"])
+    [branch] = direct.move("rollback", "--app", "*")["branches"]
+    assert direct.values() == ["one", "one"] and "till had nothing" in branch["warnings"][0]["message"]
+
+
 def test_to_takes_each_app_to_what_it_had_at_that_dry_commit(direct):
     direct.ship("two", apps=["cart"])
     direct.merge({"README": "Never hydrated"})

@@ -7,6 +7,7 @@ from undry.operations.moves import MoveRequest, make_move, new_hold, require_app
 from undry.promote.environment import Environment, select_apps
 from undry.promote.move import Move
 from undry.promote.rollback import Earlier, find_earlier, roll_back
+from undry.sources.memo import Memo
 from undry.sources.services import Services
 
 
@@ -14,10 +15,10 @@ def rollback(services: Services, request: MoveRequest, to: str = "", reason: str
     require_apps(services)
     is_selected = select_apps(services.options)
     # Chosen once: a push that seemed lost but arrived must not lead to a second step back.
-    earlier: dict[str, Earlier] = {}
+    earlier = Memo[Earlier]()
 
     def decide(environment: Environment, servers: Servers, blobs: Blobs) -> Move:
-        earlier.update(earlier or find_earlier(environment, is_selected, to, servers))
-        return roll_back(environment, earlier, new_hold(servers, reason), blobs)
+        found = earlier.get(None, lambda: find_earlier(environment, is_selected, to, servers))
+        return roll_back(environment, found, new_hold(servers, reason), blobs)
 
     return make_move(services, request, decide)

@@ -61,6 +61,8 @@ def find_staging(live: Branch, given: str, targets: Callable[[], Sequence[Branch
 def select_apps(options: Options) -> Selection:
     if options.selector or options.shard:
         raise InputError("a hydrated branch knows its apps only by name", hint="use --app instead of -l or --shard")
+    if options.rev:
+        raise InputError("--rev has no bearing on a hydrated branch", hint="to go back, use `undry rollback --to`")
     is_named = selection(options)
     return lambda app: is_named(found := app_id(app), {}) and (options.instance or found.instance) == found.instance
 

@@ -22,31 +22,34 @@ from undry.promote.move import Move, names_of
 
 
 class Earlier(NamedTuple):
-    """What one path goes back to."""
+    """For each path, the folder that it goes back to, and the last commit that had it."""
 
-    folder: Folder
-    # The last commit that had it.
-    branch: Branch
-    warning: Problem | None = None
+    paths: dict[str, tuple[Folder, Branch]]
+    warnings: tuple[Problem, ...]
 
 
-def find_earlier(environment: Environment, is_selected: Selection, to: str, servers: Servers) -> dict[str, Earlier]:
+def find_earlier(environment: Environment, is_selected: Selection, to: str, servers: Servers) -> Earlier:
     """`to` is a dry revision. Without it, each app takes one step back, and a pruned one returns."""
-    live, found = environment.live, {}
+    live, found, warnings = environment.live, {}, []
+    hint = "`undry status --app NAME` shows its history"
     for path, entry in _selected(live, is_selected).items():
         versions = list(past.versions(live, path, entry.app))
         version, warning = _at(to, versions, path, servers) if to else (_previous(versions, live, path), None)
-        if not version:
-            message = f"{entry.app} had nothing on {live.name} " + (f"at {to} or before" if to else "before")
-            raise InputError(message, hint="`undry status --app NAME` shows its history")
-        found[path] = Earlier(_folder(version.last, path, entry, environment.staged), version.last, warning)
-    return found
+        if version:
+            found[path] = _folder(version.last, path, entry, environment.staged), version.last
+        else:
+            when = f"at {to} or before" if to else "before"
+            warning = Problem(f"{path} had nothing on {live.name} {when}, so it is not rolled back", hint=hint)
+        warnings += [warning] if warning else []
+    if warnings and not found:
+        raise InputError(warnings[0].message, hint=hint)
+    return Earlier(found, tuple(warnings))
 
 
-def roll_back(environment: Environment, earlier: Mapping[str, Earlier], hold: Hold, blobs: Blobs) -> Move:
+def roll_back(environment: Environment, earlier: Earlier, hold: Hold, blobs: Blobs) -> Move:
     live, staged = environment
     folders, apps = {}, []
-    for path, (folder, branch, _) in earlier.items():
+    for path, (folder, branch) in earlier.paths.items():
         assert folder.entry
         now, before = live.index.paths.get(path), live.manifest_id(path)
         if now and now.app != folder.entry.app:
@@ -56,11 +59,10 @@ def roll_back(environment: Environment, earlier: Mapping[str, Earlier], hold: Ho
         own = now.hold if now and now.hold and change == "held" else own
         folders[path] = folder._replace(entry=replace(folder.entry, hold=own))
         apps.append(AppResult(folder.entry.app, path, change, folder.dry_sha, (f"at {folder.dry_sha[:7]}", str(own))))
-    after = with_folders(live, folders, blobs, root=_oldest_root(live, [it.branch for it in earlier.values()]))
+    after = with_folders(live, folders, blobs, root=_oldest_root(live, [it for _, it in earlier.paths.values()]))
     lines = [f"Roll back {names_of([it.app for it in apps])} on {live.name}", *filter(None, [hold.reason])]
     message = "\n\n".join([*lines, "\n".join(f"{it.path}: dry commit {it.dry_sha}" for it in apps)]) + "\n"
-    warnings = tuple(it.warning for it in earlier.values() if it.warning)
-    return Move(after, join(staged, live, blobs, to=after), tuple(apps), message, warnings)
+    return Move(after, join(staged, live, blobs, to=after), tuple(apps), message, earlier.warnings)
 
 
 def _selected(live: Branch, is_selected: Selection) -> dict[str, Entry]:

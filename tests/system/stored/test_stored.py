@@ -4,6 +4,7 @@ In `release-0.1/`, undry 0.1.0 locked one repository and hydrated the last commi
 `release-two.bundle` from the last commit. `deployments.gitbundle` has moved on since the lock pinned it.
 """
 
+import json
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,20 @@ def test_hydrating_a_branch_again_moves_nothing(run, server):
 def test_a_branch_takes_the_next_dry_commit(run):
     report = run("hydrate", "--push", "-o", "json").json()
     assert changes(report) == {"bank": "modified", "blog": "unchanged", "shop": "modified"}
+
+
+def test_a_version_1_index_takes_a_promotion_and_a_rollback_and_keeps_its_entries(run, server):
+    before = json.loads(server.read("env/prod", "undry.index"))
+    run("push", STORED / "release-two.bundle")
+    run("promote", "env/prod", "--push")
+    assert "value: two" in server.read("env/prod", "bank/manifest.yaml")
+    run("rollback", "env/prod", "--app", "bank", "--push")
+    after = json.loads(server.read("env/prod", "undry.index"))
+    assert (before["version"], after["version"]) == (1, 2)
+    assert after["paths"]["bank"].items() >= before["paths"]["bank"].items() and after["paths"]["bank"]["hold"]
+    for branch in ("env/prod", "env/prod-next"):
+        assert "value: one" in server.read(branch, "bank/manifest.yaml")
+        run("verify", branch)
 
 
 def test_a_bundle_is_pushed(run, server):
