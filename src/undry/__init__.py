@@ -14,10 +14,14 @@ if TYPE_CHECKING:
         compare_apps,
         diff_apps,
         explain_app,
+        hold_apps,
         hydrate_apps,
         list_apps,
         list_images,
+        promote_apps,
         render_apps,
+        roll_back_apps,
+        status_of_apps,
     )
     from undry.model.limits import Limits
     from undry.model.options import Options
@@ -36,10 +40,14 @@ __all__ = [
     "compare_apps",
     "diff_apps",
     "explain_app",
+    "hold_apps",
     "hydrate_apps",
     "list_apps",
     "list_images",
+    "promote_apps",
     "render_apps",
+    "roll_back_apps",
+    "status_of_apps",
 ]
 
 

@@ -1,10 +1,13 @@
 """The library: what the commands of the same names print, as data."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike, fspath
 from typing import Any
+
+import msgspec
 
 from undry.fleet.app import App as FleetApp
 from undry.fleet.fleet import Fleet
@@ -104,6 +107,39 @@ def hydrate_apps(
         )
 
 
+def promote_apps(branch: str, *apps: str, push: bool = False, options: Options | None = None) -> dict[str, Any]:
+    """The report of `undry promote BRANCH -o json`, with each of `apps` as an `--app`."""
+    from undry.operations.promote import promote
+
+    return _move(promote, branch, apps, push, options)
+
+
+def roll_back_apps(
+    branch: str, *apps: str, to: str = "", reason: str = "", push: bool = False, options: Options | None = None
+) -> dict[str, Any]:
+    """The report of `undry rollback BRANCH -o json`, with each of `apps` as an `--app`."""
+    from undry.operations.rollback import rollback
+
+    return _move(partial(rollback, to=to, reason=reason), branch, apps, push, options)
+
+
+def hold_apps(
+    branch: str, *apps: str, reason: str = "", release: bool = False, push: bool = False, options: Options | None = None
+) -> dict[str, Any]:
+    """The report of `undry hold BRANCH -o json`, with each of `apps` as an `--app`."""
+    from undry.operations.hold import hold
+
+    return _move(partial(hold, reason=reason, release=release), branch, apps, push, options)
+
+
+def status_of_apps(*paths: str | PathLike[str], options: Options | None = None) -> dict[str, Any]:
+    """The report of `undry status -o json`."""
+    from undry.operations.status import StatusRequest, status
+
+    with Services(options) as services:
+        return status(services, StatusRequest(_texts(paths))).as_json()
+
+
 def explain_app(
     app: str, resource: str | None = None, field: str | None = None, *, options: Options | None = None
 ) -> dict[str, Any]:
@@ -129,6 +165,17 @@ def compare_apps(left: str, right: str, *, options: Options | None = None) -> di
 
     with Services(options) as services:
         return compare(services, left, right).as_json()
+
+
+def _move(
+    operation: Callable[..., Any], branch: str, apps: tuple[str, ...], push: bool, options: Options | None
+) -> dict[str, Any]:
+    from undry.hydrate.report import plan_report
+    from undry.operations.moves import MoveRequest
+
+    options = options or Options()
+    with Services(msgspec.structs.replace(options, apps=(*options.apps, *apps))) as services:
+        return plan_report(operation(services, MoveRequest(branch=branch, push=push)))
 
 
 def _texts(paths: Sequence[str | PathLike[str]]) -> list[str]:

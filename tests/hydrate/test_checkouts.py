@@ -1,11 +1,9 @@
 """Hydration reads the server's commits, however old the checkout is."""
 
-import subprocess
-
 import pytest
 
 from tests.hydrate.world import content, plain
-from tests.support.repos import make_bare, make_repo
+from tests.support.repos import make_repo
 from tests.support.servers import free_port, serving
 
 pytestmark = pytest.mark.slow

@@ -1,6 +1,6 @@
 """Putting back what an app had on its sync branch before."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace

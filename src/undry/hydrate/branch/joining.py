@@ -62,7 +62,11 @@ def divergence(staged: Branch, live: Branch, claimed: Collection[str] = ()) -> D
     changes = [it for it in happened if it.path in differing]
     since = past.log(staged, "--diff-merges=off", *(f"^{it.commit}" for it in bases)) if changes else ()
     promoted = {(it.path, it.blob) for it in since}
-    paths = {*claimed, *(staged.index.paths or staged.hydrated_paths()), *(live.index.paths if live.index.branch == staged.name else ())}
+    paths = {
+        *claimed,
+        *(staged.index.paths or staged.hydrated_paths()),
+        *(live.index.paths if live.index.branch == staged.name else ()),
+    }
     folders = paths & {it.path.rpartition("/")[0] for it in changes}
     owned = {
         f"{path}/{name}" for path in folders for side in (staged, live, base) for name in _owned(side, staged, path)
@@ -99,7 +103,9 @@ def join(
     replaced = [path for path in changed_by_hand(staged, live, found) if path not in wanted.index.holds]
     warnings = _warnings(staged, live, replaced, found)
     # An entry from another staging branch would pass for that of a removed app here.
-    ours = (it for it in wanted.index.holds if it in staged.index.paths or wanted.index.branch in (staged.name, live.name))
+    ours = (
+        it for it in wanted.index.holds if it in staged.index.paths or wanted.index.branch in (staged.name, live.name)
+    )
     held = {path: folder_of(wanted, path) for path in ours if not _is_same(staged, wanted, path)}
     released = {it: _released(staged, wanted, it, blobs) for it in staged.index.holds if it not in wanted.index.holds}
     is_due = found.exists and not (only_for_own_folder and found.is_elsewhere)
