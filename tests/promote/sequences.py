@@ -84,12 +84,13 @@ class Sequence:
         self.random, self.model, self.is_staged = random.Random(seed), Model(), is_staged
         self.work, self.server = Repo(folder / "work"), Repo(folder / "server.git")
         self.options = Options(directory=self.work.path, repo_map={URL: self.server.path}, cache_dir=folder / "cache")
+        self.is_atomic = self.random.random() > 1 / 3
         self.log, self.states, self.values = [], {}, 0
         # Whether the staging branch has followed all that happened on the sync branch.
         self.is_settled = True
 
     def run(self):
-        if self.random.random() < 1 / 3:
+        if not self.is_atomic:
             self.server.git("config", "receive.advertiseAtomic", "false")
         self.check()
         for _ in range(STEPS):
@@ -124,7 +125,7 @@ class Sequence:
 
     def call(self, operation, app, trouble):
         """The status of the branch, or `refused`, or `killed`."""
-        real, deaths = Server.push, [self.random.randrange(6)]
+        real, deaths = Server.push, [self.random.randrange(2 if self.is_atomic else 7)]
 
         def die_if_due():
             deaths[0] -= 1
