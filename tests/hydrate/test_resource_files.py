@@ -57,3 +57,15 @@ def test_a_file_for_each_resource_through_a_branchs_life(make_world, tmp_path):
     world.merge({"apps/cart.yaml": None} | rule())
     world.push("--prune")
     assert names(world) == ["manifest.yaml"] and "cart" not in world.server.git("ls-tree", "env/dev")
+
+
+@pytest.mark.slow
+def test_promoting_one_app_takes_away_the_files_of_its_removed_resources(make_world):
+    files = {"apps/shop.yaml": application("shop", "shop")} | {f"shop/{it}.yaml": config_map(it) for it in "ab"}
+    world = make_world(files | rule(filePerResource=True, stagingBranch="env/dev-next"))
+    for edit in ({}, {"shop/b.yaml": None, "shop/c.yaml": config_map("c")}):
+        world.merge(edit | {"README": str(edit)})
+        world.push()
+        world.run("promote", "env/dev", "--app", "shop", "--push").ok()
+    assert names(world) == ["configmap-a.yaml", "configmap-c.yaml"]
+    world.run("verify", "env/dev").ok()

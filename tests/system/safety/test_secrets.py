@@ -102,7 +102,8 @@ def test_no_planted_secret_is_found_anywhere(undry, tmp_path, schema_cache, seed
             assert {app["name"] for app in result.json()["apps"]} >= CARRIERS.keys() - {"plugin"}
     run("hydrate", "--bundle", tmp_path / "bundle")
     run("push", tmp_path / "bundle")
-    files = [tmp_path / "bundle", *world.work.path.glob("undry.lock"), *(undry.cache / "renders").rglob("*/*")]
+    cached = (file for part in undry.cache.iterdir() if part.name != "schemas" for file in part.rglob("*"))
+    files = [tmp_path / "bundle", *world.work.path.glob("undry.lock"), *cached]
     for file in filter(os.path.isfile, files):
         seen[str(file)] = file.read_text(errors="replace")
     seen["git"] = hydrated_objects(world.server).decode(errors="replace")
