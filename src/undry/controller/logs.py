@@ -7,11 +7,14 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from undry.model.problems import Problem, UndryError
+from undry.model.secrets import Masker
 
 
 def log(level: Literal["info", "warning", "error"], message: str, **fields: object) -> None:
     time = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    sys.stderr.write(json.dumps({"time": time, "level": level, "msg": message, **fields}, default=str) + "\n")
+    line = json.dumps({"time": time, "level": level, "msg": message, **fields}, default=str)
+    # A render's error is masked where it is made. Any other text may still quote a URL with its password.
+    sys.stderr.write(json.dumps(Masker().scrub_object(json.loads(line))) + "\n")
     sys.stderr.flush()
 
 

@@ -11,6 +11,7 @@ from undry.controller.replica import Replica
 from undry.controller.server import metrics
 from undry.model.objects import ARGO_GROUP, Object, dig
 from undry.model.problems import UndryError
+from undry.model.secrets import Masker
 from undry.sources.kube import NotFoundError
 from undry.sources.kube.client import ApiResource
 
@@ -64,7 +65,10 @@ class StatusWriter:
         """An outcome that the status shows already is written again only if someone asked for it."""
         if not (now := self._current(app)):
             return
-        old, message = now.status, outcome.error and f"Failed to hydrate: {outcome.error}"[:_MESSAGE_LENGTH]
+        old, message = (
+            now.status,
+            outcome.error and Masker().scrub(f"Failed to hydrate: {outcome.error}")[:_MESSAGE_LENGTH],
+        )
         shas = {name: sha for name, sha in (("drySHA", outcome.dry_sha), ("hydratedSHA", outcome.hydrated_sha)) if sha}
         operation = self._operation(app, "Failed" if message else "Hydrated", message or outcome.hold) | shas
         new = old | {"currentOperation": operation | {"finishedAt": timestamp()}}
