@@ -21,6 +21,7 @@ map: {a: 1, b: 2}
 text: "the date {{ .Release.Name }} is now"
 clock: '{{ printf "%v %v" now.Year now.Month }}'
 random: "{{ randAlpha 20 }}"
+nested: "{{/* tpl .a . */}}{ {{ `{{ tpl .a . }}` }}{{ tpl .Values.text . | upper }}{{- tpl (toYaml .Values.map) $ -}}"
 indirect: "{{ tpl .Values.random . }}"
 """
 HELPERS = '{{ define "password" }}{{ randAlphaNum 20 }}{{ end }}{{ define "year" }}{{ now.Year }}{{ end }}'
@@ -30,6 +31,7 @@ REPEATABLE = [
     """{{/* {{ now }} */}}{{ "{{ now }}" }}{{ '"' }}{{ `}} uuidv4` }} now""",
     "{{ keys .Values.map | sortAlpha }}{{ len (keys .Values.map) }}{{ (keys .Values.map | uniq) | sortAlpha }}",
     '{{ tpl .Values.text . }}{{ $a := tpl (print "a" (tpl "b" .)) $ | upper -}} {{ . | tpl "c" -}}',
+    "{{ tpl .Values.nested . | b64enc }}",
     '{{ toDate "2006" "1999" | date "06" }}{{ dateInZone "2006" 0 "UTC" }}{{ durationRound "2h" }}',
 ]
 # A varying function runs, and nothing comes of it.

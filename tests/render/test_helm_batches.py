@@ -179,8 +179,7 @@ def test_values_that_fail_for_a_disabled_subchart(tmp_path):
 @pytest.mark.parametrize(
     "files",
     [
-        pytest.param({".helmignore": "a.yaml", "templates/a.yaml": "kind: Pod"}, id="ignored-template"),
-        pytest.param({".helmignore": "values*.yaml", "values.yaml": "sorts: 1"}, id="ignored-values"),
+        pytest.param({".helmignore": "[ab].yaml", "templates/a.yaml": "kind: Pod"}, id="unusual-ignore-rule"),
         pytest.param(
             {
                 "Chart.yaml": {"apiVersion": "v2", "name": "top", "version": "1.0.0", "keywords": ["b", "a"]},
@@ -193,6 +192,15 @@ def test_values_that_fail_for_a_disabled_subchart(tmp_path):
 )
 def test_a_doubtful_chart_is_not_batched(tmp_path, files):
     assert both_ways(*fleet(tmp_path, files, [{"sorts": 2}, {}, {}])).ways["batched"] == 0
+
+
+@pytest.mark.parametrize(
+    "rules", ["# a.yaml", "a.yaml\r\nvalues*.yaml\r\n", "tests/\na.yaml/", "/a.yaml\n/templates/t?sts", "*/a.*\n.*"]
+)
+def test_what_helmignore_hides(tmp_path, rules):
+    pods = {f"templates/{path}": f"kind: Pod\npath: {path}" for path in ("a.yaml", "tests/a.yaml", "b/tests/b.yaml")}
+    files = pods | {".helmignore": rules.encode(), "values.yaml": "a: 1", "templates/.hidden": "kind: Pod"}
+    assert both_ways(*fleet(tmp_path, files, [{"a": 2}, {}, {}])).ways["batched"] == 3
 
 
 def test_a_parameter_that_makes_two_assignments_is_left_to_helm(tmp_path):

@@ -25,8 +25,14 @@ _BEFORE_A_COMMAND = {b"(", b"|", b"=", b":=", b"if", b"range", b"with"}
 _WRAPPED = {name.encode() for name in (*DATES, "tpl")}
 _VARYING = {name.encode() for name in VARYING}
 _IGNORE_ORDER = (b"sortAlpha", b"len")
-# For Go's regexp: an action up to the start of a word.
-_UP_TO_A_WORD = rf"""\{{\{{(?:(?:{QUOTED}|[^}}"`'])*?[^\w.$}}"`'])?"""
+# These are for Go's regexp, which reads the text of a `tpl` as it runs.
+_INSIDE = rf"""(?:{QUOTED}|[^}}"`'/])"""
+_COMMENT = r"(?:-\s)?/\*(?:[^*]|\*+[^*/])*\*+/(?:\s-)?"
+_TEXT_OR_ACTION = rf"(?:[^{{]|\{{[^{{]|\{{\{{(?:{_COMMENT}|{_INSIDE}*)\}}\}})"
+# From the very start, so that the word cannot be one in a string or a comment.
+_UP_TO_A_WORD = rf"""^{_TEXT_OR_ACTION}*?\{{\{{(?:{_INSIDE}*?(?:{QUOTED}|[^\w.$}}"`'/]))?"""
+_OPERAND = r"""(?:[.$][\w.$]*|\([^()"`'{}]*\))"""
+_INNER_TPL = rf"({_UP_TO_A_WORD})tpl\s+({_OPERAND}\s+{_OPERAND})(\s*[|)]|\s+-\}}\}}|\s*\}}\}})"
 _IS_TIME = 'typeIs "time.Time" $time'
 # Sprig takes anything else for the present.
 _MEANS_NOW = 'not (has (typeOf $time) (list "time.Time" "*time.Time" "int" "int32" "int64"))'
@@ -37,7 +43,7 @@ def guard(chart: ChartFiles) -> bool:
     call = json.dumps(rf"{_UP_TO_A_WORD}(?:{'|'.join(VARYING)})\b")
     trip = '{{ fail "it may vary" }}'
     checks = {
-        "text": _if('contains "{{" $text', _if(f"regexMatch {call} $text", trip)),
+        "text": _if(f"regexMatch {call} $text", trip),
         "date": _if(_MEANS_NOW, trip),
         "ago": trip,
         "rounding": _if(_IS_TIME, trip),
@@ -51,11 +57,9 @@ def move_clock(chart: ChartFiles) -> bool:
     then = later(now)
     time = f'(toDate "2006-01-02T15:04:05.999999Z07:00" "{then.isoformat()}").Local'
     seconds = int((then - now).total_seconds())
-    pattern, replacement = json.dumps(rf"({_UP_TO_A_WORD})now\b"), json.dumps(f"${{1}}{time}")
     earlier = _if(_IS_TIME, _action(f'$time = dateModify "-{seconds}s" $time'))
     changes = {
-        # A pass replaces one call in each action.
-        "text": _action(f"$text = regexReplaceAll {pattern} $text {replacement}") * 8,
+        "text": _if('contains "now" $text', _replacing(rf"({_UP_TO_A_WORD})now\b", f"${{1}}{time}")),
         "date": _if(_MEANS_NOW, _action(f"$time = {time}")),
         "ago": earlier + _if('has (typeOf $time) (list "int" "int64")', _action(f"$time = sub $time {seconds}")),
         "rounding": earlier,
@@ -87,8 +91,10 @@ def rewrite_in_place(chart: Path, way: Way, workspace: Workspace) -> bool:
 
 def _helpers(text: str, date: str, ago: str, rounding: str) -> bytes:
     """A template for each wrapped function. It takes the list of the arguments, and runs the given text first."""
+    # A call in a text that this misses counts as varying.
+    inner = _if('contains "tpl" $text', _replacing(_INNER_TPL, '${1}include "undry.probe.tpl" (list ${2})${3}'))
     functions = {
-        "tpl": (text, "$text $context"),
+        "tpl": (_if('contains "{{" $text', inner + text), "$text $context"),
         "date": (date, "$layout $time"),
         "dateInZone": (date, "$layout $time $zone"),
         "date_in_zone": (date, "$layout $time $zone"),
@@ -104,6 +110,13 @@ def _helpers(text: str, date: str, ago: str, rounding: str) -> bytes:
         parts += (_action(f"{variable} := index . {position}") for position, variable in enumerate(names))
         parts += (first, _action(f"{name} {arguments}"), _action("end"))
     return "".join(parts).encode()
+
+
+def _replacing(pattern: str, replacement: str) -> str:
+    """One match in `$text` after the other."""
+    replace = _action(f"$text = regexReplaceAll {json.dumps(pattern)} $text {json.dumps(replacement)}")
+    once = _if("ne $before $text", _action("$before = $text") + replace)
+    return _action('$before := ""') + _action("range until 40") + once + _action("end")
 
 
 def _action(text: str) -> str:

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+import re
 import tempfile
 from base64 import b64encode
-from collections.abc import Iterator
-from fnmatch import fnmatchcase
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,7 +42,10 @@ def write_batch_chart(source: Path, workspace: Workspace) -> BatchChart | None:
 
 
 def _write(chart: ChartFiles, target: Path) -> BatchChart:
-    _require_nothing_ignored(chart)
+    is_ignored = _ignoring(chart)
+    if any(map(is_ignored, (_FACTS, _HELPERS, DRIVER))):
+        raise UnusualChartError
+    _drop_ignored(chart, "", is_ignored)
     guard(chart)
     schemas = {}
     for part in chart.with_subcharts():
@@ -64,25 +68,28 @@ def _is_run(path: str, *, is_root: bool) -> bool:
     return not path.rpartition("/")[2].startswith("_") and not (is_root and path.startswith("templates/."))
 
 
-def _require_nothing_ignored(chart: ChartFiles) -> None:
-    """The driver takes values, schemas and templates as we list them, so .helmignore must not touch them."""
-    lines = chart.files.get(".helmignore", b"").decode("utf-8-sig", errors="replace").splitlines()
-    patterns = [line.strip().strip("/") for line in lines if line.strip() and not line.strip().startswith("#")]
-    needed = {*_needed(chart, ""), _FACTS, _HELPERS, DRIVER}
-    paths = {"/".join(path.split("/")[:end]) for path in needed for end in range(1, path.count("/") + 2)}
-    names = {path.rpartition("/")[2] for path in paths}
-    for pattern in patterns:
-        candidates = paths if "/" in pattern else names
-        if any(mark in pattern for mark in "!\\^") or any(fnmatchcase(it, pattern) for it in candidates):
-            raise UnusualChartError
+def _ignoring(chart: ChartFiles) -> Callable[[str], bool]:
+    """Tells by its path whether .helmignore hides a file (pkg/ignore/rules.go). It follows only the simple rules."""
+    rules = []
+    for line in map(bytes.strip, chart.files.get(".helmignore", b"").removeprefix(BOM_UTF8).split(b"\n")):
+        if line and not line.startswith(b"#"):
+            if not (found := re.fullmatch(rb"(/?)((?:[-\w.~*?#@+ ]+/)*[-\w.~*?#@+ ]+)(/?)", line)):
+                raise UnusualChartError
+            glob = re.escape(found[2].decode()).replace(r"\*", "[^/]*").replace(r"\?", "[^/]")
+            start = "" if found[1] or "/" in found[2].decode() else "(?:.*/)?"
+            rules.append(start + glob + ("/.*" if found[3] else "(?:/.*)?"))
+    pattern = re.compile("|".join(rules), re.DOTALL)
+    return lambda path: bool(pattern.fullmatch(path))
 
 
-def _needed(chart: ChartFiles, prefix: str) -> Iterator[str]:
-    templates = (path for path in chart.templates if _is_run(path, is_root=not prefix))
-    yield from (prefix + path for path in (*templates, *chart.files.keys() & {_VALUES, _SCHEMA}))
+def _drop_ignored(chart: ChartFiles, prefix: str, is_ignored: Callable[[str], bool]) -> None:
+    """The driver takes values, schemas and templates as we list them."""
+    chart.files = {path: it for path, it in chart.files.items() if not is_ignored(prefix + path)}
     for name, subchart in chart.subcharts.items():
+        if is_ignored(f"{prefix}charts/{name}/"):
+            raise UnusualChartError
         if not name.endswith(".tgz"):
-            yield from _needed(subchart, f"{prefix}charts/{name}/")
+            _drop_ignored(subchart, f"{prefix}charts/{name}/", is_ignored)
 
 
 def _switches(chart: ChartFiles, above: Steps) -> Iterator[Steps]:
