@@ -3,8 +3,10 @@
 import contextlib
 import json
 import math
+import pickle
 import re
 from collections.abc import Generator, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
 
 from undry.golang.numbers import as_unstructured
@@ -25,6 +27,7 @@ __all__ = [
 ]
 
 _SEPARATOR = re.compile(rb"\n---([^\n]*)")
+_WORTH_KEEPING = range(16 << 10, 1 << 20)
 _JSON_SNIFF_BYTES = 4096
 _JSON_SPACE = re.compile(r"[ \t\r\n]*")
 _REST_OF_LINE = re.compile(r"[^\S\n]*\n?")
@@ -97,9 +100,27 @@ def _yaml_documents(
     from undry.golang.yaml.builder import build
 
     for chunk, first_line in _split(text, line):
-        value, start = build(chunk, limits, first_line, repeats)
+        if len(chunk) in _WORTH_KEEPING and (kept := _kept(chunk, limits)):
+            value, start, found = pickle.loads(kept)
+            start += first_line
+            if repeats is not None:
+                repeats += (RepeatedKey(it.key, it.line + first_line, start) for it in found)
+        else:
+            value, start = build(chunk, limits, first_line, repeats)
         if value is not None:
             yield Document(value, start)
+
+
+@lru_cache(maxsize=96)
+def _kept(chunk: bytes, limits: YamlLimits) -> bytes | None:
+    """Long documents, such as CRDs, come again with each release of a chart. Each caller unpickles its own copy."""
+    from undry.golang.yaml.builder import build
+
+    repeats: list[RepeatedKey] = []
+    try:
+        return pickle.dumps((*build(chunk, limits, 0, repeats), repeats))
+    except (YamlError, RecursionError):
+        return None
 
 
 def _split(text: bytes, line: int) -> Iterator[tuple[bytes, int]]:

@@ -2,14 +2,30 @@
 
 import base64
 import re
+from collections.abc import Callable
+
+
+def _any_of(*patterns: bytes) -> Callable[[bytes], bool]:
+    """Each starts with a literal, which Python finds many times faster than it tries alternatives at every byte."""
+    searches = [re.compile(pattern).search for pattern in patterns]
+    return lambda text: any(search(text) for search in searches)
+
 
 _WORDS = (b"argocd-cm", b"secret-type", b"undry.dev/v", b"ConfigManagementPlugin", b"AppProject", b"matchKey")
 # A chart may name argocd-cm after its release, but has to spell out the keys.
-_SETTINGS = re.compile(
-    rb"oci\.layer\.media|OCI_LAYER_MEDIA"
-    rb"|application\.(?:resourceTrackingMethod|instanceLabelKey)|kustomize\.(?:buildOptions|path\.|version\.)"
-    rb"|resource\.(?:exclusions|inclusions|sensitive\.)|helm\.valuesFileSchemes|(?:helm|kustomize|jsonnet)\.enable\b"
-    rb"|sourceHydrator\.\w+Template|commit\.author\.|cluster\.inClusterEnabled|installationID|globalProjects"
+_SETTINGS = _any_of(
+    rb"oci\.layer\.media",
+    rb"OCI_LAYER_MEDIA",
+    rb"application\.(?:resourceTrackingMethod|instanceLabelKey)",
+    rb"kustomize\.(?:buildOptions|path\.|version\.|enable\b)",
+    rb"resource\.(?:exclusions|inclusions|sensitive\.)",
+    rb"helm\.(?:valuesFileSchemes|enable\b)",
+    rb"jsonnet\.enable\b",
+    rb"sourceHydrator\.\w+Template",
+    rb"commit\.author\.",
+    rb"cluster\.inClusterEnabled",
+    rb"installationID",
+    rb"globalProjects",
 )
 _GROUP = re.compile(rb"argoproj(?<!\w\.argoproj)")
 # Argo's other projects share the group, and roles name it. Both are common in ordinary apps.
@@ -17,15 +33,16 @@ _HARMLESS_GROUP = re.compile(
     rb"""argoproj\.io/v1alpha1["']?\s+kind: ["']?(?:(?:Cluster|Cron)?(?:Workflow|Analysis)(?:Template)?"""
     rb"""|Rollout|Experiment|Sensor|EventSource|EventBus)["']?\r?\n|apiGroups:[\s\["'-]{1,80}argoproj\.io(?!/)"""
 )
-_KIND = re.compile(rb"Application(?:Set|Values)|kind\W{1,6}(?:Application|ArgoCD)\b")
+_KIND = _any_of(rb"Application(?:Set|Values)", rb"kind\W{1,6}(?:Application|ArgoCD)\b")
 # A key of the Argo CD chart's values that holds settings.
 _CHART_SETTINGS = re.compile(rb"\bcmp?[\"']?:")
 # Whole documents that a template or Jsonnet decodes, and a kind that is put together from pieces.
-_DISGUISED = re.compile(
-    rb"(?m)^\{\{(?![^}\n]{0,200}:?=)[^}\n]{0,200}\b(?:b64dec|b32dec|decryptAES)\b|std\.(?:base64Decode|decodeUTF8|char\b)"
-    rb"""|^kind: *["']?(?:\w+\{\{|\{\{[^}\n]{0,200}"""
-    rb"""(?:\}\}[\w{]|\b(?:print|printf|cat|title|replace|join|b64dec|b32dec)\b))"""
-    rb"""|\bkind["']?: *["']\w*["'] *[+%]"""
+_DISGUISED = _any_of(
+    rb"\{\{(?<![^\n]\{\{)(?![^}\n]{0,200}:?=)[^}\n]{0,200}\b(?:b64dec|b32dec|decryptAES)\b",
+    rb"std\.(?:base64Decode|decodeUTF8|char\b)",
+    rb"""kind:(?<![^\n]kind:) *["']?(?:\w+\{\{|\{\{[^}\n]{0,200}"""
+    rb"""(?:\}\}[\w{]|\b(?:print|printf|cat|title|replace|join|b64dec|b32dec)\b))""",
+    rb"""kind(?<!\wkind)["']?: *["']\w*["'] *[+%]""",
 )
 # The fields of an Application, which stay whatever is done to its kind and group.
 _SHAPE = (b"destination", b"repoURL")
@@ -42,7 +59,7 @@ _ENCODED = [form for word in (b"argoproj.io/", b"argocd-cm") for form in _in_bas
 
 
 def may_concern_argocd(text: bytes) -> bool:
-    if any(word in text for word in _WORDS) or _KIND.search(text) or all(word in text for word in _SHAPE):
+    if any(word in text for word in _WORDS) or _KIND(text) or all(word in text for word in _SHAPE):
         return True
     if _GROUP.search(text) and _GROUP.search(_HARMLESS_GROUP.sub(b" ", text)):
         return True
@@ -52,7 +69,7 @@ def may_concern_argocd(text: bytes) -> bool:
     if b"configs" in text and _CHART_SETTINGS.search(text):
         return True
     is_code = b"{{" in text or b"std." in text or b"local " in text
-    return bool(_SETTINGS.search(text) or (is_code and _DISGUISED.search(text))) or any(it in text for it in _ENCODED)
+    return _SETTINGS(text) or (is_code and _DISGUISED(text)) or any(it in text for it in _ENCODED)
 
 
 def may_be_cluster_secret(text: bytes) -> bool:
