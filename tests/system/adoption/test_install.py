@@ -53,8 +53,9 @@ def install(installer, version, source, folder, env):
     # `git submodule`, which installers run, is a shell script that needs the usual programs.
     env = env | {"PATH": os.pathsep.join([env["PATH"], os.defpath])}
     if installer == "pip":
-        run(python(version), "-m", "venv", "--without-pip", folder, env=env)
-        run(sys.executable, "-m", "pip", "--python", folder / "bin/python", "install", source, env=env)
+        # Its own pip, since ours may be too old to run there.
+        run(python(version), "-m", "venv", folder, env=env)
+        run(folder / "bin/pip", "install", source, env=env)
     elif installer == "pipx":
         places = {"PIPX_HOME": str(folder.parent / "pipx"), "PIPX_BIN_DIR": str(folder / "bin")}
         run(BIN / "pipx", "install", "--python", python(version), source, env=env | places)
