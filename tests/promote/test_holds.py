@@ -65,3 +65,14 @@ def test_a_hold_keeps_an_edit_by_hand(live):
     by_hand.merge(live.server)
     assert live.values() == ["mended", "three"]
     assert live.status()["cart"]["edited"]
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "html", "json"])
+def test_a_preview_says_that_a_change_will_not_reach_a_held_app(direct, form):
+    direct.move("hold", "--app", "cart", "--reason", "Until the sale ends")
+    direct.work.write(content("till", "two"))
+    assert "will not reach" not in direct.run("diff", "-o", form).stdout
+    direct.work.write(content("cart", "two"))
+    result = direct.run("diff", "-o", form)
+    assert result.code == 1
+    assert "will not reach env/prod" in result.stdout and "Until the sale ends" in result.stdout

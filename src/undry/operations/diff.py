@@ -6,6 +6,7 @@ from undry.diff.fleets import compare_fleets
 from undry.diff.report import Report
 from undry.fleet.changes import load_change
 from undry.fleet.execution.engine import Engine
+from undry.fleet.fleet import Fleet
 from undry.model.problems import Problem
 from undry.model.resources.application import AppId
 from undry.operations.fleets import judge_selection
@@ -40,7 +41,25 @@ def diff(services: Services, request: DiffRequest, progress: Progress = no_progr
     for app_id in (AppId(*app.identity) for app in report.apps):
         old, new = (engine.warnings(it.by_id[app_id]) if app_id in it.by_id else [] for it in (base, head))
         warnings += ((app_id, it) for it in _added(old, new))
+    warnings += ((None, it) for it in _mark_holds(report, base))
     return Preview(report, warnings)
+
+
+def _mark_holds(report: Report, base: Fleet) -> list[Problem]:
+    """Where an app is held is the base's to say. Returns the warnings."""
+    changes = {AppId(*it.identity): it for it in report.apps}
+    hydrated = [app for app in base.apps if app.id in changes and app.hydration]
+    if not hydrated:
+        return []
+    from undry.hydrate.inspect.holds import find_holds
+    from undry.hydrate.remote.servers import Servers
+
+    servers = Servers(base.services, read=base.services.credentials)
+    servers.call_own(base.view.config.urls)
+    holds, warnings = find_holds(hydrated, servers, base.services)
+    for app_id, sentence in holds.items():
+        changes[app_id].held = sentence
+    return warnings
 
 
 def _added(old: list[Problem], new: list[Problem]) -> list[Problem]:

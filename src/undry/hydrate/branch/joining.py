@@ -72,7 +72,9 @@ def divergence(staged: Branch, live: Branch, claimed: Collection[str] = ()) -> D
         f"{path}/{name}" for path in folders for side in (staged, live, base) for name in _owned(side, staged, path)
     }
     by_hand = [it for it in changes if (it.path, it.blob) not in promoted]
-    replaced = dict.fromkeys(it.path.rpartition("/")[0] for it in by_hand if it.path in owned)
+    # A pull request can promote what waited for a release, before the staging branch has had it.
+    waited = {path for path, it in staged.waiting.items() if it.entry.blob == live.manifest_id(path)}
+    replaced = sorted({it.path.rpartition("/")[0] for it in by_hand if it.path in owned} - waited)
     kept = sorted((as_edit(it) for it in by_hand if it.path not in owned), key=lambda it: bool(it.blob))
     is_elsewhere = bool(staged.active_path) and not any(is_within(it.path, staged.active_path) for it in happened)
     return Divergence(True, tuple(replaced), tuple(kept), is_elsewhere)
