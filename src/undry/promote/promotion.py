@@ -26,14 +26,16 @@ def promote(environment: Environment, is_selected: Selection | None, blobs: Blob
         for it in moving
         if it.path in staged.index.paths and not recorded_entry(staged, it.path, None)
     )
+    # While the apps differ, the branch's dry commit is that of the oldest.
+    is_mixed = moving and (is_selected or staged.index.mixed)
+    message = f"Promote {names_of([it.app for it in moving]) if is_mixed else staged.dry_sha[:7]} to {live.name}\n"
     if is_selected:
         folders = {it.path: folder_of(staged, it.path) for it in moving}
         after = with_folders(live, folders, blobs, names=(staged.name, live.name)) if moving else live
         if not moving or any(it.path not in ROOT_FILES for it in differences(after, staged)):
-            message = f"Promote {names_of([it.app for it in moving])} to {live.name}\n"
             return Move(after, joined, tuple(apps), message, warnings)
     after = staged.edited((), blobs, staged.note and staged.note.without_waiting())
-    return Move(after, joined, tuple(apps), f"Promote {staged.dry_sha[:7]} to {live.name}\n", warnings, is_merge=True)
+    return Move(after, joined, tuple(apps), message, warnings, is_merge=True)
 
 
 def _is_chosen(path: str, live: Branch, staged: Branch, is_selected: Selection) -> bool:

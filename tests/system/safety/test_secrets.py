@@ -39,7 +39,9 @@ COMMANDS = [
     ("compare", "copies", "plugin"),
     ("compare", "child", "omitted"),
     ("compare", "parameter", "repository-url", "-o", "json"),
-    ("rollback", "env/omitted"),
+    ("rollback", "env/omitted", "--app", "omitted"),
+    ("status", "--app", "*"),
+    ("hold", "env/parameter", "--app", "parameter", "--push"),
 ]
 
 

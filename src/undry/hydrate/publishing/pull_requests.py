@@ -14,6 +14,7 @@ from undry.hydrate.plan import BranchPlan, Plan
 from undry.hydrate.planning.guards import parse_manifest
 from undry.hydrate.remote.servers import Servers
 from undry.model.problems import UndryError
+from undry.model.text import some
 from undry.sources.forge.finder import ForgeChoice, ForgeFinder
 from undry.sources.forge.promotions import Promotion
 from undry.sources.services import Services
@@ -58,10 +59,11 @@ def _open(services: Services, servers: Servers, plan: BranchPlan, choice: ForgeC
     for path in changed:
         before, after = (parse_manifest(side.manifest(path), services) for side in (live, staged))
         apps += compare_outputs({path: (before, after)}, services.secrets).apps
-    held = [f"{path} is left alone, {hold}" for path, hold in staged.index.holds.items()]
+    held = [f"{path} is {hold}" for path, hold in staged.index.holds.items()]
     by_hand = [] if message else changed_by_hand(staged, live, Divergence())
     remarks = [*held, *(f"{path} was edited by hand on {live.name}, and this undoes that" for path in by_hand)]
     usual = f"Promote {staged.dry_sha[:7]} to {live.name}\nHydrated from dry commit {staged.dry_sha}."
+    usual = f"Promote {some(changed, 3)} to {live.name}" if staged.index.mixed else usual
     title, _, details = (message or usual).partition("\n")
     # Reasons and paths are other people's text.
     said = "\n".join([details, *remarks]).strip()[: request.room // 16]
