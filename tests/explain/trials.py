@@ -48,11 +48,10 @@ def edits_of(line: str, value):
     """What a person might change: a word that the line shares with the value, else the line's last word."""
     words, text = list(re.finditer(r"[A-Za-z0-9]+", line.partition(" #")[0])), str(value).lower()
     for word in [it for it in reversed(words) if it[0].lower() in text] or words[-1:]:
-        yield (
-            word[0],
-            str(int(word[0]) + 1) if word[0].isdigit() else OPPOSITES.get(word[0], f"{word[0]}x"),
-            word.start(),
-        )
+        old = word[0]
+        yield old, str(int(old) + 1) if old.isdigit() else OPPOSITES.get(old, f"{old}x"), word.start()
+        # A kind with one letter more is refused as a typo.
+        yield old, "other", word.start()
 
 
 class Trial:

@@ -74,7 +74,9 @@ class ChartKeys:
         siblings = {".".join(it): it[-1] for it in known if it[:-1] == key[:-1]}
         hint = did_you_mean(key[-1], sorted(siblings.values()))
         close = next((path for path, name in siblings.items() if repr(name) in hint), None)
-        elsewhere = sorted((it for it in known if it[-1] == key[-1] and it != key), key=lambda it: (len(it), it))
+        # The same key, nested too deeply or not deeply enough.
+        moved = (it for it in known if it[-1] == key[-1] and (set(it) < set(key) or set(key) < set(it)))
+        elsewhere = sorted(moved, key=lambda it: (abs(len(it) - len(key)), it))
         if elsewhere and not (close and _is_typo(key[-1], siblings[close])):
             close = ".".join(elsewhere[0])
         return f"did you mean {close!r}?" if close else ""
