@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import undry as library
-from tests.explain.fleets import app, chart
+from tests.explain.fleets import app, application_set, chart
 from tests.support.documents import application, config_map
 from tests.support.repos import make_repo
 
@@ -108,6 +108,18 @@ def test_secrets_stay_masked(undry, tmp_path):
     assert (compared.code, "********" in compared.stdout) == (1, True)
     for secret in ("swordfish", *(base64.b64encode(b"%b-swordfish" % it).decode() for it in (b"old", b"new"))):
         assert secret not in said + compared.stdout
+
+
+def test_a_generators_secret_parameter_stays_masked(undry, tmp_path):
+    generators = "- list: {elements: [{login: swordfish, apiToken: hunter2222, zone: europe}]}"
+    files = chart("chart", "a: b") | {
+        "set.yaml": application_set(generators, "path: chart\nhelm: {values: 'a: {{ .login }}'}")
+    }
+    files["chart/templates/secret.yaml"] = (
+        "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {a: {{ .Values.a }}}}"
+    )
+    said = undry("explain", "web", cwd=make_repo(tmp_path, files)).ok().stdout
+    assert [word for word in ("swordfish", "hunter2222", "europe") if word in said] == ["europe"]
 
 
 def test_a_plugin_never_runs_on_edited_files(undry, tmp_path):

@@ -142,6 +142,14 @@ def test_a_list_overrides_a_list_and_not_its_own_next_item(origins):
     assert origins(files, MAP, "data.x") == ["first", "<default"]
 
 
+def test_the_other_parts_of_a_long_value_are_not_taken_for_overridden(options):
+    values = "paths:\n" + "".join(f"  {letter}: /var/{letter * 3}/\n" for letter in "abcdefghijklmnopqrstuvwx")
+    files = chart("chart", "x: {{ toJson .Values.paths | quote }}", values) | {"web.yaml": app("path: chart")}
+    found = library.explain_app("web", MAP, "data.x", options=options(files))["origins"]
+    assert {it["role"] for it in found} == {"sets"}
+    assert all(it["text"] == f"/var/{it['key'][-1] * 3}/" for it in found)
+
+
 def test_a_schema_does_not_stand_in_the_way(origins):
     files = chart("chart", "x: {{ .Values.x }}", "x: Always #x\n") | {"web.yaml": app("path: chart")}
     files["chart/values.schema.json"] = {"properties": {"x": {"enum": ["Always", "Never"]}}}

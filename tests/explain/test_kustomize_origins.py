@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.explain.fleets import DEPLOYMENT, IMAGE, app
+from tests.explain.fleets import DEPLOYMENT, IMAGE, SIZE, app, chart
+from tests.support.documents import config_map
 
 pytestmark = pytest.mark.slow
 BASE = {"base/kustomization.yaml": "resources: [web.yaml]\n", "base/web.yaml": DEPLOYMENT}
@@ -68,6 +69,19 @@ def test_a_merged_generator(origins):
     files = {"base/kustomization.yaml": GENERATOR.format("base"), "web.yaml": app("path: prod")}
     files["prod/kustomization.yaml"] = f"resources: [../base]\n{GENERATOR.format('prod')}    behavior: merge\n"
     assert origins(files, "ConfigMap/env", "data.COLOUR") == ["prod", "<base"]
+
+
+def test_a_chart_inside_a_kustomization(origins):
+    overlay = "helmCharts:\n  - name: sub\n    valuesInline:\n      size: 3 #inline\n"
+    files = chart("prod/charts/sub", SIZE, "size: 3 #default\n") | {"prod/kustomization.yaml": overlay}
+    files |= {"cm.yaml": config_map("argocd-cm", **{"kustomize.buildOptions": "--enable-helm"})}
+    assert origins(files | {"web.yaml": app("path: prod")}, "ConfigMap/sub", "data.size") == ["inline", "<default"]
+
+
+def test_a_substituted_variable(origins):
+    web = app("path: plain\nsubstitute: true", spec="dynamicParameters:\n  - {name: zone, value: eu} #variable\n")
+    files = {"plain/map.yaml": config_map("web", a="eu", b="$ENV_ZONE"), "web.yaml": web}
+    assert origins(files, "ConfigMap/web", "data.b") == ["variable"]
 
 
 def test_a_plain_file_among_its_twins(origins):

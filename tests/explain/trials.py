@@ -46,6 +46,8 @@ def fields(value, path=()):
 
 def edits_of(line: str, value):
     """What a person might change: a word that the line shares with the value, else the line's last word."""
+    if value == "" and '""' in line:
+        yield '""', '"x"', line.index('""')
     words, text = list(re.finditer(r"[A-Za-z0-9]+", line.partition(" #")[0])), str(value).lower()
     for word in [it for it in reversed(words) if it[0].lower() in text] or words[-1:]:
         old = word[0]

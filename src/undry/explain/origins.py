@@ -18,6 +18,8 @@ from undry.model.problems import InputError, Origin
 
 _MOST_OVERRIDDEN = 12
 _MOST_LEAVES = 24
+# A whole configuration file has dozens of parts, and each costs several renders.
+_MOST_PARTS_FOLLOWED = 4
 _GIVING = (Role.SETS, Role.OVERRIDDEN)
 
 
@@ -98,11 +100,12 @@ def _trace(step: Step, target: Target, part: str = "") -> list[FieldOrigin]:
 
 def _with_overridden(step: Step, target: Target, proofs: Sequence[Proof]) -> Iterator[FieldOrigin]:
     known = [proof.match for proof in proofs]
-    for proof in proofs:
+    for position, proof in enumerate(proofs):
         if not (own := _resolved(step, proof)):
             continue
         yield from own
-        for lower in _overridden(step, target, proof.match, known) if step.merges and proof.role is Role.SETS else ():
+        may_override = step.merges and proof.role is Role.SETS and position < _MOST_PARTS_FOLLOWED
+        for lower in _overridden(step, target, proof.match, known) if may_override else ():
             yield from (replace(it, role=Role.OVERRIDDEN) for it in _resolved(step, lower) if it.role in _GIVING)
 
 
@@ -119,17 +122,19 @@ def _overridden(step: Step, target: Target, winner: Match, known: Sequence[Match
         rest = target.among(objects) if objects else None
         if not rest or read(rest.objects[rest.position], rest.steps, by_position=False) is ABSENT:
             return
-        if not (proofs := Search(step.run, step.inputs, rest, removed).direct(known)):
+        # A line that already had a say is another part of the value, and was not overridden.
+        before = Search(step.run, step.inputs, target, removed[:-1])
+        proofs = Search(step.run, step.inputs, rest, removed).direct(known)
+        if not (lower := next((it for it in proofs if not before.is_moved_by(it.match)), None)):
             return
-        yield proofs[0]
-        winner = proofs[0].match
+        yield lower
+        winner, target = lower.match, rest
 
 
 def _resolved(step: Step, proof: Proof) -> list[FieldOrigin]:
     """A line of a file as it is, and a field of a resource by the lines that make that field."""
-    match, role = proof
+    match, role, text = proof
     source, path = match.input, match.input.path_at(match.start)
-    text = match.text if role in (Role.SETS, Role.TOGETHER) else ""
     if not isinstance(source.place, InDocument):
         key = match.line_key if source.rank == Rank.TEMPLATE or not path else format_path(path)
         key = match.text if role is Role.COMPUTES else key

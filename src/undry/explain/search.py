@@ -8,7 +8,8 @@ import base64
 import binascii
 from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
-from itertools import count, islice
+from itertools import count, islice, takewhile
+from string import punctuation
 from typing import Any, NamedTuple
 
 from undry.explain.inputs import Edit, InDocument, Input, Rank, as_text
@@ -40,6 +41,8 @@ class Role(StrEnum):
 class Proof(NamedTuple):
     match: Match
     role: Role
+    # What it gives the value, if its text is in it.
+    text: str = ""
 
 
 class Search:
@@ -77,10 +80,14 @@ class Search:
                 self._left = min(self._left, _LATER_PARTS)
             size = 1 if hit else min(size * 4, _LARGEST_GROUP)
         if not found and not known:
-            return [Proof(match, Role.TOGETHER) for match in self._together(matches)]
+            return [Proof(match, Role.TOGETHER, match.text) for match in self._together(matches)]
         # Of equals the last comes first, which for an image is the tag.
         found.sort(key=lambda match: (match.input.rank, max(match.ranges, default=(0, 0))), reverse=True)
-        return [Proof(match, Role.SETS) for match in found]
+        return [Proof(match, Role.SETS, self._with_punctuation(match)) for match in found]
+
+    def is_moved_by(self, match: Match) -> bool:
+        new = self._value([next(mutations(match, next(self._numbers()))).edit])
+        return new is not ABSENT and not same_data(new, self._old)
 
     def indirect(self) -> list[Proof]:
         """Settings that change the value without their text being in it."""
@@ -198,6 +205,13 @@ class Search:
     def _text_of(self, value: Any) -> str:
         return (_decoded(value) or "") if self._decodes else as_text(value)
 
+    def _with_punctuation(self, match: Match) -> str:
+        """A match runs from word to word, and so lacks the sign of `-1` and the slashes of `/var/log/`."""
+        text, (first, last) = match.input.text, match.ranges[0]
+        before = _shared_punctuation(text[max(match.start - 8, 0) : match.start][::-1], self.text[:first][::-1])
+        after = _shared_punctuation(text[match.end : match.end + 8], self.text[last:])
+        return before[::-1] + match.text + after
+
     def _cover(self, ranges: Sequence[Range]) -> None:
         for start, end in ranges:
             self._open.difference_update(range(start, max(end, 1)))
@@ -241,6 +255,11 @@ def _apart(marked: dict[Match, Mutation]) -> list[Match]:
     """Of several that would edit one word, the first."""
     by_place = {(it.edit.input, it.edit.start): match for match, it in reversed(marked.items())}
     return [match for match in marked if match in by_place.values()]
+
+
+def _shared_punctuation(one: str, other: str) -> str:
+    pairs = takewhile(lambda it: it[0] == it[1] and it[0] in punctuation, zip(one, other, strict=False))
+    return "".join(character for character, _ in pairs)
 
 
 def _is_base64(target: Target) -> bool:

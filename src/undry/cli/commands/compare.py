@@ -21,8 +21,9 @@ from undry.operations.compare import compare
 @click.argument("left", metavar="APP", shell_complete=complete_app)
 @click.argument("right", metavar="APP", shell_complete=complete_app)
 @output_option(*FORMATS)
+@option("--full", is_flag=True, help="Fold and summarise nothing: show every line that differs.")
 @option("--exit-zero", is_flag=True, help="Exit with 0 rather than 1 when they differ.")
-def command(options: Options, left: str, right: str, output: str, exit_zero: bool) -> int:
+def command(options: Options, left: str, right: str, output: str, full: bool, exit_zero: bool) -> int:
     """Compare the output of two apps, pairing their resources across names and namespaces.
 
     Exits with 0 if they are the same, 1 if they differ, and 2 if one cannot be rendered.
@@ -38,7 +39,7 @@ def command(options: Options, left: str, right: str, output: str, exit_zero: boo
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         if output == "text" and report.apps:
             sys.stdout.write(f"--- {report.base}\n+++ {report.head}\n\n")
-        sys.stdout.write(format_report(report, output, colour=colour))
+        sys.stdout.write(format_report(report, output, colour=colour, full=full))
     for error in report.errors if output != "text" or not sys.stdout.isatty() else ():
         show_error(Problem(str(error)))
     return 0 if exit_zero and report.exit_status == 1 else report.exit_status
