@@ -6,6 +6,7 @@ import pytest
 
 from tests.hydrate.test_refusals import SECRET
 from tests.hydrate.world import NOTES, content, note_of, plain, statuses
+from tests.support.documents import config_map
 from tests.support.forges.azure_devops import AzureDevOps
 from tests.support.forges.hosting import TOKEN
 from tests.support.forges.server import serve
@@ -95,7 +96,7 @@ def test_a_failed_pull_request_is_made_up_for_and_a_long_summary_fits(make_world
         report = world.push(*flags, env={"TOKEN": "expired"}, code=2)
         assert statuses(report) == {"env/prod": "pushed", "next": "pushed"} and not forge.pulls
         world.push(*flags, env={"TOKEN": TOKEN})
-        sha = world.merge(content("shop", "".join(f"line {number}\n" for number in range(1000))))
+        sha = world.merge({"src/shop/more.yaml": [config_map(f"map-{it}", value="two") for it in range(100)]})
         world.push(*flags, env={"TOKEN": TOKEN})
     [ours] = forge.pulls
     assert (ours.source, ours.target, ours.title) == ("next", "env/dev", f"Promote {sha[:7]} to env/dev")
