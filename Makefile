@@ -39,6 +39,7 @@ bench: .venv/ready
 	$(BIN)/python -m bench.fleet
 	$(BIN)/python -m bench.controller --parts latency
 	$(BIN)/python -m bench.page
+	$(BIN)/python -m bench.explain
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

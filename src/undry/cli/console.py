@@ -38,6 +38,11 @@ def open_services(options: Options) -> Iterator["Services"]:
             _show_timings(services)
 
 
+def wants_colour() -> bool:
+    """On standard output."""
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
 def show_error(problem: Problem, about: object = "") -> None:
     _show("error", problem, about)
 

@@ -1,13 +1,12 @@
 """Show how two apps differ, such as dev and production."""
 
-import os
 import sys
 
 import click
 
 from undry.cli.command import undry_command
 from undry.cli.completion import complete_app
-from undry.cli.console import open_services, show_error
+from undry.cli.console import open_services, show_error, wants_colour
 from undry.cli.fleets import json_on_failure
 from undry.cli.options import option, output_option
 from undry.diff.formats import FORMATS, format_report
@@ -36,10 +35,9 @@ def command(options: Options, left: str, right: str, output: str, full: bool, ex
     with open_services(options) as services:
         with json_on_failure(output == "json", Report(apps=[]).as_json()):
             report = compare(services, left, right)
-        colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         if output == "text" and report.apps:
             sys.stdout.write(f"--- {report.base}\n+++ {report.head}\n\n")
-        sys.stdout.write(format_report(report, output, colour=colour, full=full))
+        sys.stdout.write(format_report(report, output, colour=wants_colour(), full=full))
     for error in report.errors if output != "text" or not sys.stdout.isatty() else ():
         show_error(Problem(str(error)))
     return 0 if exit_zero and report.exit_status == 1 else report.exit_status

@@ -9,7 +9,7 @@ import msgspec
 
 from undry.cli.ci import job_url
 from undry.cli.command import undry_command
-from undry.cli.console import open_services, show_error, show_warning, with_progress
+from undry.cli.console import open_services, show_error, show_warning, wants_colour, with_progress
 from undry.cli.options import action_option, option, output_option
 from undry.diff.formats import FORMATS, format_report
 from undry.diff.outline import Outline
@@ -69,7 +69,7 @@ def command(
             if comment and not saved:
                 _comment(options, failed, pr, comment_name)
             return 2
-        colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        colour = wants_colour()
         sys.stdout.write(format_report(report, output, colour=colour, full=full))
         if comment:
             _comment(options, report, pr, comment_name, full=full, link=report_url or job_url(os.environ))
