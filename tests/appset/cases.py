@@ -22,7 +22,7 @@ PLACEMENT_CRD = {
     "spec": {
         "group": "example.com",
         "scope": "Namespaced",
-        "names": {"kind": "BranchTarget", "plural": "placements"},
+        "names": {"kind": "Placement", "plural": "placements"},
         "versions": [
             {
                 "name": "v1",
@@ -84,7 +84,7 @@ def ask_all(lab, scratch):
     (scratch / "resources.json").write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": resources}))
     lab.kubectl("create", "-f", str(scratch / "resources.json"))
     cases = stock_cases()
-    wait("the clusters", lambda: len(ask(lab, cases["clusters/all-flat"]).get("applications", ())) == 4)
+    wait("the clusters", lambda: len(ask(lab, cases["clusters/all-flat"]).get("applications", ())) == 4, 60)
     return {name: ask(lab, document) for name, document in cases.items()}
 
 

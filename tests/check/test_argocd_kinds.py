@@ -9,7 +9,7 @@ from tools.differential.mutations import mutations
 from tools.lab.base import RefusedError
 from tools.lab.crds import find_crds
 from undry.check.schemas.argocd import KINDS, argocd_schema
-from undry.model.argocd_versions import DEFAULT_ARGOCD, VERSIONS
+from undry.model.argocd_versions import DEFAULT_ARGOCD, SERIES
 
 WEB = {"web/all.yaml": config_map("settings")}
 
@@ -56,7 +56,7 @@ def test_the_schema_is_that_of_the_version(check, tmp_path):
     assert "since 3.1" in hint
 
 
-@pytest.mark.parametrize("version", VERSIONS, ids=str)
+@pytest.mark.parametrize("version", SERIES.values(), ids=str)
 def test_every_supported_version_has_schemas(version):
     for kind in KINDS:
         assert argocd_schema(kind, version).violations({"kind": kind, "metadata": {}, "spec": []})

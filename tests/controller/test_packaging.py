@@ -16,7 +16,7 @@ from tests.support.labs import unique
 from tests.support.programs import debian_program
 from tests.support.repos import make_repo
 from undry.cli.commands.controller import command
-from undry.model.argocd_versions import DEFAULT_ARGOCD, VERSIONS
+from undry.model.argocd_versions import DEFAULT_ARGOCD, rules_of
 from undry.version import VERSION
 
 ROOT = CHART.parents[1]
@@ -99,7 +99,7 @@ def test_the_images_install_steps_give_a_working_undry(undry, tmp_path):
     """The steps that build the image's one folder, with that folder and the source somewhere else."""
     prefix, source = tmp_path / "prefix", tmp_path / "source"
     variables = dict(it.split("=") for it in instructions("ARG")) | {"PREFIX": str(prefix), "SOURCE": str(source)}
-    assert {name: variables[name.upper()] for name in ("helm", "kustomize")} == VERSIONS[DEFAULT_ARGOCD].tools
+    assert {name: variables[name.upper()] for name in ("helm", "kustomize")} == rules_of(DEFAULT_ARGOCD).tools
     source.mkdir()
     for *names, _ in (line.split() for line in instructions("COPY") if "$SOURCE" in line):
         for name in names:

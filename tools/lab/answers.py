@@ -5,6 +5,7 @@ import json
 from tools.lab.base import Json
 
 TRACKING = "argocd.argoproj.io/tracking-id"
+INSTANCE_LABEL = "app.kubernetes.io/instance"
 
 
 def without_tracking(obj: Json) -> Json:
@@ -12,6 +13,13 @@ def without_tracking(obj: Json) -> Json:
     annotations = {key: value for key, value in (metadata.get("annotations") or {}).items() if key != TRACKING}
     rest = {key: value for key, value in metadata.items() if key != "annotations"}
     return obj | {"metadata": rest | ({"annotations": annotations} if annotations else {})}
+
+
+def without_instance_label(obj: Json) -> Json:
+    """Argo CD 2 tracks with this label, and so hides what the object itself had there."""
+    metadata = dict(obj.get("metadata") or {})
+    labels = {key: value for key, value in (metadata.pop("labels", None) or {}).items() if key != INSTANCE_LABEL}
+    return obj | {"metadata": metadata | ({"labels": labels} if labels else {})}
 
 
 def comparable(obj: Json) -> str:

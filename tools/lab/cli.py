@@ -7,9 +7,12 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+import yaml
+
 from tools.conda import CACHE
 from tools.lab import gateway
 from tools.lab.base import Json, LabError
+from tools.lab.builds import BUILDS, DEFAULT_VERSION
 from tools.lab.confine import confine
 from tools.lab.questions import Lab
 
@@ -21,6 +24,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--dir", type=Path, default=DEFAULT_DIR, help="state directory (default: %(default)s)")
     add = parser.add_subparsers(dest="command", required=True, metavar="COMMAND").add_parser
     starter = add("up", help="start with an empty cluster")
+    starter.add_argument("--version", choices=BUILDS, default=DEFAULT_VERSION, help="default: %(default)s")
     starter.add_argument("--no-controller", action="store_true", help="where user namespaces are forbidden")
     starter.add_argument("--no-hydrator", action="store_true", help="Argo CD's default: it syncs, but never pushes")
     starter.add_argument("--crds", type=Path, help="a folder with Argo CD's CRDs (or set ARGOCD_LAB_CRDS)")
@@ -32,6 +36,8 @@ def parse_arguments() -> argparse.Namespace:
     mapper.add_argument("folder", type=Path)
     add("manifests", help="print the manifests of Applications").add_argument("files", type=Path, nargs="+")
     add("generate", help="print the Applications of ApplicationSets").add_argument("files", type=Path, nargs="+")
+    add("create", help="the same, from the ApplicationSet controller").add_argument("files", type=Path, nargs="+")
+    add("plugin", help="start a plugin server for a plugin.yaml").add_argument("file", type=Path)
     add("hydrate", help="run the source hydrator on Applications").add_argument("files", type=Path, nargs="+")
     add("_gateway")
     add("_confine").add_argument("argv", nargs="+")
@@ -46,7 +52,9 @@ def dispatch(args: argparse.Namespace) -> int:
     lab = Lab(args.dir)
     match args.command:
         case "up":
-            lab.up(controller=not args.no_controller, hydrator=not args.no_hydrator, crds=args.crds)
+            lab.up(
+                controller=not args.no_controller, hydrator=not args.no_hydrator, crds=args.crds, version=args.version
+            )
         case "down":
             lab.down()
         case "restart-api-server":
@@ -62,6 +70,14 @@ def dispatch(args: argparse.Namespace) -> int:
             show(obj for app in lab.load(args.files, "Application") for obj in lab.manifests(app))
         case "generate":
             show(app for appset in lab.load(args.files, "ApplicationSet") for app in lab.generate(appset))
+        case "create":
+            results = [lab.create(appset) for appset in lab.load(args.files, "ApplicationSet")]
+            show(app for created in results for app in created.applications)
+            if errors := [created.error for created in results if created.error]:
+                raise LabError("\n".join(errors))
+        case "plugin":
+            lab.require("argocd-repo-server")
+            lab.start_plugin(yaml.safe_load(args.file.read_bytes()))
         case "hydrate":
             show(lab.hydrate(lab.load(args.files, "Application")))
         case "_gateway":

@@ -8,7 +8,8 @@ from urllib import error, request
 
 from tools.conda import locked
 from tools.lab.base import HOST, Json, RefusedError
-from tools.lab.crds import SHORT_NAMES, find_crds, schemaless_crd
+from tools.lab.builds import DEFAULT_VERSION, build_of
+from tools.lab.crds import SHORT_NAMES, find_crds, find_crds_of, schemaless_crd
 from tools.lab.services import CONTROLLER, SERVICES, Services
 
 
@@ -32,16 +33,24 @@ def collection(kind: str, namespace: str = "argocd") -> str:
 
 
 class Cluster(Services):
-    def up(self, *, controller: bool = True, hydrator: bool = True, crds: Path | None = None) -> None:
+    def up(
+        self,
+        *,
+        controller: bool = True,
+        hydrator: bool = True,
+        crds: Path | None = None,
+        version: str = DEFAULT_VERSION,
+    ) -> None:
         """Start with an empty cluster, unless already running this way."""
+        hydrator &= build_of(version).has_hydrator
         unwanted = {CONTROLLER: not controller, "argocd-commit-server": not hydrator}
         names = [name for name in SERVICES if not unwanted.get(name)]
         with locked(self.root / "controller.lock"):
-            if all(map(self.pid, names)) and self.state["hydrator"] == hydrator:
+            if all(map(self.pid, names)) and (self.state["hydrator"], self.version) == (hydrator, version):
                 return
-            definitions = find_crds(crds)
+            definitions = find_crds(crds) if crds or version == DEFAULT_VERSION else find_crds_of(version)
             self.down()
-            self.prepare(hydrator)
+            self.prepare(hydrator, version)
             try:
                 for name in names:
                     if name == "argocd-server":
@@ -131,14 +140,16 @@ class Cluster(Services):
         """Create or overwrite an Application, status included; returns it as it was and as it is."""
         meta = {key: value for key, value in app["metadata"].items() if key != "resourceVersion"}
         path = collection("Application", meta["namespace"])
+        # An older CRD drops the fields that came later, and what Argo CD then renders is the question.
+        strictness = "fieldValidation=" + ("Strict" if self.version == DEFAULT_VERSION else "Ignore")
         while old := self.get("Application", meta["name"], meta["namespace"]):
             update = app | {"metadata": meta | {"resourceVersion": old["metadata"]["resourceVersion"]}}
             try:
-                return old, self.kube("PUT", f"{path}/{meta['name']}?fieldValidation=Strict", update)
+                return old, self.kube("PUT", f"{path}/{meta['name']}?{strictness}", update)
             except RefusedError as failure:
                 if failure.status != 409:  # the controller wrote in between
                     raise
-        return {}, self.kube("POST", f"{path}?fieldValidation=Strict", app | {"metadata": meta})
+        return {}, self.kube("POST", f"{path}?{strictness}", app | {"metadata": meta})
 
     def delete(self, kind: str, name: str, namespace: str = "argocd") -> None:
         self.kube("DELETE", f"{collection(kind, namespace)}/{name}")

@@ -18,6 +18,12 @@ def find_crds(chosen: Path | None = None) -> Path | None:
     return beside if beside.is_dir() else None
 
 
+def find_crds_of(version: str) -> Path | None:
+    """Another version's are in a subfolder of its name."""
+    default = find_crds()
+    return default / version if default and (default / version).is_dir() else None
+
+
 def schemaless_crd(kind: str) -> Json:
     plural = f"{kind.lower()}s"
     version = {

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from tools.conda import locked
 from tools.lab.base import IN_CLUSTER, Json, LabError, RefusedError, find, wait
-from tools.lab.cluster import Cluster, collection
+from tools.lab.cluster import collection
+from tools.lab.controllers import Controllers, Created
 from tools.lab.services import CONTROLLER
 
 REFRESH = "argocd.argoproj.io/refresh"
 
 
-class Lab(Cluster):
+class Lab(Controllers):
     def map(self, url: str, folder: Path) -> None:
         """Answer requests for `url` from a git repository or a folder of files."""
         self.mappings.add(url, Path(folder))
@@ -91,13 +92,27 @@ class Lab(Cluster):
             items = self.api(path.format("managed-resources")).get("items") or []
             return [target for item in items if (target := json.loads(item["targetState"]))]
 
-    def generate(self, application_set: Json) -> list[Json]:
+    def admit_set(self, application_set: Json) -> Json:
+        """A copy in a namespace, whose generators stay on this machine."""
         appset = copy.deepcopy(application_set)
-        meta, generators = appset["metadata"], appset["spec"].get("generators") or []
-        meta.setdefault("namespace", "argocd")
-        for url in find(list(find(generators, "git")), "repoURL"):
+        appset["metadata"].setdefault("namespace", "argocd")
+        for url in find(list(find(appset["spec"].get("generators"), "git")), "repoURL"):
             if not re.match(r"https?://.*\{\{", str(url)):  # the gateway judges templated http(s) URLs
                 self.mappings.require(str(url))
+        return appset
+
+    def create(self, application_set: Json) -> Created:
+        """The Applications that the controller creates, which validates each, and its complaint about the others."""
+        return self.reconcile(self.admit_set(application_set))
+
+    def generate(self, application_set: Json) -> list[Json]:
+        if not self.build.has_generate:
+            created = self.create(application_set)
+            if created.error:
+                raise RefusedError(created.error)
+            return created.applications
+        appset = self.admit_set(application_set)
+        meta, generators = appset["metadata"], appset["spec"].get("generators") or []
         spec = appset["spec"].get("template", {}).get("spec", {})
         if "{{" in spec.get("project", ""):  # the API rejects this, but not in a generator's own template
             for body in (body for entry in generators for key, body in entry.items() if key != "selector"):
@@ -108,6 +123,23 @@ class Lab(Cluster):
         apps = self.api("v1/applicationsets/generate", {"applicationSet": appset}).get("applications") or []
         head = {"apiVersion": appset["apiVersion"], "kind": "Application"}
         return [head | {"metadata": app["metadata"], "spec": app["spec"]} for app in apps]
+
+    def child(self, parent: Json, name: str) -> Json:
+        """An Application as it is in the cluster once `parent` has synced it. It is taken out again."""
+        app = self.admit(parent)
+        app["operation"] = {"sync": {"syncOptions": app["spec"].get("syncPolicy", {}).get("syncOptions", [])}}
+
+        def outcome() -> Json:
+            status = self.get("Application", app["metadata"]["name"]).get("status", {})
+            return dict(status.get("operationState", {}))
+
+        with locked(self.root / "controller.lock"), self.visiting(app):
+            wait("the sync", lambda: outcome().get("finishedAt") or self.require(CONTROLLER))
+            if outcome()["phase"] != "Succeeded":
+                raise RefusedError(outcome()["message"])
+            found = self.get("Application", name)
+            self.delete("Application", name)
+            return found
 
     def hydrate(self, applications: list[Json]) -> list[Json]:
         """Run the source hydrator. Gives each Application's `name`, `drySHA` and `hydratedSHA`."""

@@ -16,19 +16,10 @@ from pathlib import Path
 
 from tools import conda
 from tools.lab.base import HOST, Json, LabError, wait
+from tools.lab.builds import DEFAULT_VERSION, Build, build_of
 from tools.lab.mappings import Mappings
 
 SCRIPT = conda.CHECKOUT / "tools/argocd-lab"
-PACKAGES = (
-    "argocd-cli=3.4.3",
-    "kubernetes-server=1.34.3",
-    "kubernetes-client=1.34.3",
-    "etcd=3.4.16",
-    "kubernetes-helm=3.19.0",
-    "kustomize=5.8.1",
-    "redis-server=8.8.0",
-    "openssl=3",
-)
 PROGRAMS = ("argocd", "kube-apiserver", "kubectl", "etcd", "helm", "kustomize", "redis-server", "openssl")
 PORTS = ("gateway", "etcd", "peer", "kube", "redis", "repo", "commit", "server")
 # Command lines in start order. {name} is a port; a metrics port of 0 lets the kernel choose.
@@ -56,6 +47,15 @@ SERVICES = {
         --application-namespaces=*""",
 }
 CONTROLLER = "argocd-application-controller"
+SET_CONTROLLER = "argocd-applicationset-controller"
+PLUGIN_SERVER = "argocd-cmp-server"
+ON_DEMAND = {
+    SET_CONTROLLER: """argocd --metrics-addr={host}:0 --probe-addr={host}:0 --webhook-addr={host}:0
+        --argocd-repo-server={host}:{repo} --enable-scm-providers=false --namespace=argocd""",
+}
+HYDRATOR_FLAGS = ("--hydrator-enabled", "--commit-server")
+# The repo server dials even a plugin's socket through the proxy, unless its path reads as a host in `no_proxy`.
+SOCKETS = "p.sockets.invalid:1"
 
 
 def birth(pid: int) -> str | None:
@@ -66,10 +66,10 @@ def birth(pid: int) -> str | None:
     return None
 
 
-def install_programs() -> Path:
+def install_programs(version: str = DEFAULT_VERSION) -> Path:
     chosen = os.environ.get("ARGOCD_LAB_BIN")
     try:
-        folder = Path(chosen).resolve() if chosen else conda.install(*PACKAGES)
+        folder = Path(chosen).resolve() if chosen else conda.install(*build_of(version).packages)
     except conda.InstallError as problem:
         raise LabError(f"{problem}\nSet ARGOCD_LAB_BIN to a folder with {', '.join(PROGRAMS)}") from None
     if missing := [name for name in PROGRAMS if not (folder / name).exists()]:
@@ -91,11 +91,20 @@ class Services:
         return dict(json.loads((self.run / "state.json").read_text()))
 
     @property
+    def version(self) -> str:
+        """Argo CD's, such as "3.4"."""
+        return str(self.state.get("version", DEFAULT_VERSION))
+
+    @property
+    def build(self) -> Build:
+        return build_of(self.version)
+
+    @property
     def environ(self) -> dict[str, str]:
         """The whole environment of lab programs: of the user's own, only PATH gets in."""
         run, gateway = self.run, f"{HOST}:{self.state['gateway']}"
         proxies = {"http_proxy": f"http://{gateway}", "https_proxy": f"http://{gateway}"}
-        proxies |= {"all_proxy": f"socks5://{gateway}", "no_proxy": f"localhost,{HOST},::1"}
+        proxies |= {"all_proxy": f"socks5://{gateway}", "no_proxy": f"localhost,{HOST},::1,*.sockets.invalid"}
         return proxies | {
             "PATH": f"{self.state['bin']}:{conda.ENVIRON['PATH']}",
             "HOME": f"{run}/home",
@@ -111,7 +120,7 @@ class Services:
             "ARGOCD_FAKE_IN_CLUSTER": "true",
             "ARGOCD_GPG_ENABLED": "false",
             "ARGOCD_ASK_PASS_SOCK": "askpass.sock",
-            "ARGOCD_PLUGINSOCKFILEPATH": f"{run}/plugins",
+            "ARGOCD_PLUGINSOCKFILEPATH": f"{run}/{SOCKETS}",
         }
 
     def call(self, *argv: str, stdin: str = "") -> str:
@@ -126,10 +135,20 @@ class Services:
             return int(pid) if birth(int(pid)) == born else None
         return None
 
-    def start(self, name: str) -> None:
+    def command(self, name: str) -> list[str]:
         me = shlex.join([sys.executable, str(SCRIPT), "--dir", str(self.root)])
-        argv = shlex.split(SERVICES[name].format(self=me, host=HOST, **self.state))
-        env = self.environ | ({"ARGOCD_BINARY_NAME": name} if name.startswith("argocd") else {})
+        argv = shlex.split((SERVICES | ON_DEMAND)[name].format(self=me, host=HOST, **self.state))
+        if not self.build.has_hydrator:
+            argv = [word for word in argv if not word.startswith(HYDRATOR_FLAGS)]
+        if not self.build.has_generate:
+            argv = [word for word in argv if not word.startswith("--appset-")]
+        return argv
+
+    def start(self, name: str) -> None:
+        self.spawn(name, self.command(name), {"ARGOCD_BINARY_NAME": name} if name.startswith("argocd") else {})
+
+    def spawn(self, name: str, argv: list[str], variables: dict[str, str]) -> None:
+        env = self.environ | variables
         with (self.run / f"{name}.log").open("a") as log:
             child = subprocess.Popen(
                 argv, env=env, cwd=self.run, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
@@ -171,15 +190,16 @@ class Services:
         if not (self.run / f"{name}.pem").exists():
             self.call(*line.split())
 
-    def prepare(self, hydrator: bool) -> None:
-        folder = install_programs()
+    def prepare(self, hydrator: bool, version: str) -> None:
+        folder = install_programs(version)
         shutil.rmtree(self.run, ignore_errors=True)
         self.run.mkdir(mode=0o700, parents=True)
-        for name in ("home", "tmp", "plugins"):
+        for name in ("home", "tmp", SOCKETS):
             (self.run / name).mkdir()
         with contextlib.ExitStack() as held:
             ports = {name: held.enter_context(socket.create_server((HOST, 0))).getsockname()[1] for name in PORTS}
-        (self.run / "state.json").write_text(json.dumps({"bin": str(folder), "hydrator": hydrator, **ports}))
+        state = {"bin": str(folder), "version": version, "hydrator": hydrator, **ports}
+        (self.run / "state.json").write_text(json.dumps(state))
         self.certificate("ca")
         self.certificate(HOST)
         token = secrets.token_hex(16)
@@ -194,5 +214,6 @@ class Services:
         self.kubeconfig.write_text(json.dumps({"apiVersion": "v1", "kind": "Config", **config}))
 
     def down(self) -> None:
-        for name in reversed(SERVICES):
+        plugins = [file.stem for file in self.run.glob(f"{PLUGIN_SERVER}-*.pid")]
+        for name in (*plugins, *ON_DEMAND, *reversed(SERVICES)):
             self.stop(name)

@@ -15,6 +15,7 @@ from undry.appset.templating.templates import ApplicationTemplate, FieldTemplate
 from undry.golang.template.values import plain
 from undry.model.objects import ARGO_GROUP, Object, Resource, identify
 from undry.model.problems import Problem
+from undry.model.resources.stored import metadata_faults
 from undry.sources.context import InstanceContext
 
 
@@ -96,12 +97,15 @@ def _application(
     except SetError as error:
         error.generator, error.parameters = call.label, shown
         raise
-    document = {
+    document: Object = {
         "apiVersion": f"{ARGO_GROUP}/v1alpha1",
         "kind": "Application",
         "metadata": {**application["metadata"], "namespace": run.namespace},
         "spec": normalize(application["spec"]),
     }
+    if not application["spec"]["project"] and run.context.rules.refuses_empty_project and not run.typed:
+        # The controller looks the project up before it fills in the default.
+        document["spec"]["project"] = ""
     return Generated(document, call.label, shown, budget.impure or run.impure)
 
 
@@ -112,24 +116,37 @@ def _validated(run: Run, applications: list[Generated]) -> tuple[list[Generated]
         by_name[application.document["metadata"].get("name", "")].append(application)
     valid, errors = [], []
     for name, namesakes in sorted(by_name.items()):
-        if error := _fault(name, namesakes):
+        fault, duplicate = _fault(run, namesakes[0].document), _duplicate(run, name, namesakes) if name else None
+        if error := duplicate or fault:
             error.generator, error.parameters = namesakes[0].generator, namesakes[0].parameters
             error.path = ("spec", "template", *error.path) if run.spec.template else ("spec", "untypedTemplate")
             errors.append(error)
-        else:
+        if not fault and not (duplicate and run.context.rules.refuses_all_namesakes):
             valid.append(namesakes[0])
     return valid, errors
 
 
-def _fault(name: str, namesakes: list[Generated]) -> SetError | None:
-    if not name:
+def _duplicate(run: Run, name: str, namesakes: list[Generated]) -> SetError | None:
+    if len(namesakes) == 1:
+        return None
+    created = "none of them" if run.context.rules.refuses_all_namesakes else "only the first"
+    message = f"{len(namesakes)} Applications have the duplicate name {name!r}, so {created} is created"
+    hint = f"put a parameter in the name that tells them apart; the second has {summary(namesakes[1].parameters)}"
+    return SetError(message, ("metadata", "name"), hint=hint)
+
+
+def _fault(run: Run, document: Object) -> SetError | None:
+    if not (name := document["metadata"].get("name")):
         return SetError("the Application has no name", ("metadata", "name"), hint="set metadata.name in the template")
-    if len(namesakes) > 1:
-        message = f"{len(namesakes)} Applications have the duplicate name {name!r}, so none of them is created"
-        hint = f"put a parameter in the name that tells them apart; the second has {summary(namesakes[1].parameters)}"
-        return SetError(message, ("metadata", "name"), hint=hint)
-    destination = namesakes[0].document["spec"]["destination"]
-    if "name" in destination and "server" in destination:
+    given = document["spec"]["destination"].keys() & {"name", "server"}
+    if len(given) == 2:
         message = f"the destination of {name!r} has both name and server, so it is not created"
         return SetError(message, ("spec", "destination"), hint="remove one")
+    if not given and run.context.rules.refuses_empty_destination:
+        message = f"the destination of {name!r} has neither name nor server, so it is not created"
+        return SetError(message, ("spec", "destination"), hint="set one")
+    if not document["spec"]["project"]:
+        return SetError(f"the project of {name!r} is empty, so it is not created", ("spec", "project"), hint="name one")
+    if fault := next(metadata_faults(document), None):
+        return SetError(f"{fault.problem.message}, so {name!r} is not created", fault.path, hint=fault.problem.hint)
     return None

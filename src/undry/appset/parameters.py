@@ -27,12 +27,12 @@ class Parameters(NamedTuple):
         return Parameters(overlay(self.tree, outer.tree), None if self.flat is None else self.flat | outer.stock)
 
 
-def flatten(value: Object) -> dict[str, str]:
+def flatten(value: Object, *, string_maps: bool = True) -> dict[str, str]:
     """Dotted keys and Go's `%v`. Empty maps and lists vanish (github.com/jeremywohl/flatten)."""
     flat: dict[str, str] = {}
 
     def add(key: str, item: Any) -> None:
-        if isinstance(item, dict):
+        if isinstance(item, dict) and (string_maps or not isinstance(item, StringMap)):
             for name, inner in item.items():
                 add(f"{key}.{name}", inner)
         elif isinstance(item, list) and not isinstance(item, StringList):

@@ -3,6 +3,8 @@
 from time import monotonic
 from typing import Any, TypeVar
 
+import msgspec
+
 from undry.appset.errors import SetError, blaming
 from undry.appset.spec import EXPRESSIONS_ANNOTATION, SetSpec, has_expressions, is_typed
 from undry.appset.templating.fields import Fields
@@ -11,6 +13,7 @@ from undry.model.fields import format_path
 from undry.model.limits import LimitError
 from undry.model.objects import Object, dig, identify
 from undry.model.problems import Code
+from undry.model.resources.later_fields import without_later_fields
 from undry.model.typed import FieldError, FieldPath, convert, unknown_fields
 from undry.sources.context import InstanceContext
 
@@ -26,6 +29,9 @@ class Run:
         self.namespace = identify(document).namespace or context.catalog.namespace
         self.typed = is_typed(document)
         self.spec = self.read(document.get("spec") or {}, SetSpec, ("spec",))
+        # Argo CD gets only the results of a typed set's generators.
+        if context.rules.later_fields and not self.typed:
+            self._drop_later_fields()
         self.go = self.spec.go_template
         options, expressions = self.spec.go_template_options, has_expressions(document)
         self.fields = Fields(go=self.go, options=options, expressions=expressions, warn=self.warn)
@@ -39,6 +45,13 @@ class Run:
         annotation = ("metadata", "annotations", EXPRESSIONS_ANNOTATION)
         if dig(document, *annotation) not in (None, "true", "false"):
             raise SetError('expected "true" or "false"', annotation, hint="put the value in quotes")
+
+    def _drop_later_fields(self) -> None:
+        version = self.context.argocd_version
+        generators, lost = without_later_fields(list(self.spec.generators), version, ("spec", "generators"))
+        self.spec = msgspec.structs.replace(self.spec, generators=tuple(generators))
+        for error in lost:
+            self.warn(f"Argo CD {version.series} ignores this field, which came later", error.path, error.problem.hint)
 
     def read(self, value: Any, kind: type[T], path: FieldPath) -> T:
         """A part of the set as a struct, with a warning for each field that Argo CD would ignore."""

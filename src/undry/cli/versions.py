@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from undry.model.argocd_versions import DEFAULT_ARGOCD, VERSIONS
+from undry.model.argocd_versions import DEFAULT_ARGOCD, rules_of
 from undry.model.problems import UndryError
 from undry.sources import process
 from undry.sources.git.repository import git_environment
@@ -11,9 +11,9 @@ from undry.sources.services import Services
 
 def tool_versions() -> Iterator[str]:
     """Installs nothing."""
-    yield f"Argo CD {DEFAULT_ARGOCD[0]}.{DEFAULT_ARGOCD[1]} (by default)"
+    yield f"Argo CD {DEFAULT_ARGOCD.series} (by default)"
     with Services() as services:
-        for name, shipped in VERSIONS[DEFAULT_ARGOCD].tools.items():
+        for name, shipped in rules_of(DEFAULT_ARGOCD).tools.items():
             tool = services.tools.at_hand(name, DEFAULT_ARGOCD)
             yield f"{name} {tool.version} ({tool.path})" if tool else f"{name} {shipped} (installed on first use)"
     try:

@@ -17,7 +17,7 @@ from undry.diff.generated import with_kept_values
 from undry.diff.masking.children import FleetMaskers
 from undry.diff.masking.hashes import hashes_of
 from undry.diff.masking.masker import DiffMasker, Side
-from undry.diff.report import AppChange, AppState, NotPreviewed, Report, ReportedProblem, Risk
+from undry.diff.report import AppChange, AppState, Assumption, NotPreviewed, Report, ReportedProblem, Risk
 from undry.diff.risks.hydration import moved_hydration
 from undry.diff.risks.removal import prune_verdict
 from undry.fleet.app import App
@@ -32,7 +32,7 @@ from undry.fleet.outputs import Outputs, cluster_key
 from undry.fleet.variation import render_again
 from undry.model.config.diff import NoiseRule
 from undry.model.objects import dig, same_data
-from undry.model.problems import Problem, UndryError
+from undry.model.problems import Code, Problem, UndryError
 from undry.model.resources import kinds
 from undry.render.applied import as_hydrated
 from undry.sources.repo_view import RepoView
@@ -74,6 +74,7 @@ def compare_fleets(base: Fleet, head: Fleet, progress: Progress = lambda results
         errors=[reported(problem, head) for problem in head.errors if problem not in inherited],
         base_errors=[reported(problem, base) for problem in base.errors if problem.message not in lasting],
         not_previewed=sorted((NotPreviewed(app, *astuple(reported(it, head))) for app, it in causes), key=repr),
+        assumptions=sorted((Assumption(str(app.id), it.message, it.hint) for app, it in comparer.assumed), key=repr),
         risks=risks,
         configuration=configuration,
         shard=services.options.shard,
@@ -94,6 +95,7 @@ def _revision(view: RepoView) -> str:
 class _Comparer:
     def __init__(self, base: Fleet, head: Fleet, *, sides_at_once: bool) -> None:
         self._base, self._head = base, head
+        self.assumed: set[tuple[App, Problem]] = set()
         self._jobs_for_sides = 2 if sides_at_once else 1
         self._engine, self._coverages = head.engine, (Coverage(base, head), Coverage(head, base))
         self._outputs, self._outputs_lock = Outputs(head), threading.Lock()
@@ -142,7 +144,8 @@ class _Comparer:
                 found = twin and coverage.of(pair.id, lineage_of(twin, other))
                 cause = f"a failure may be hiding it: {found.cause}" if isinstance(found, Unknown) else None
                 return _Rendered(None, cause)
-            output = self._engine.render(app, _reason(self._engine, pair))
+            output = self._engine.render(app, _reason(self._engine, pair), examine=app is pair.new)
+            self.assumed.update((app, it) for it in output.warnings if it.code is Code.ASSUMED_CAPABILITIES)
             if output.problem:
                 return _Rendered(Side(app.document, None), str(output.problem))
             outside = output.from_outside(app.context.services.secrets)

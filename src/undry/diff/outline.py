@@ -80,6 +80,7 @@ class Outline:
             Topic("failures", "Failed", self.failures(), quoted=True),
             Topic("repairs", "Failed on the base only", self._repairs(), quoted=True),
             Topic("unpreviewed", "Not previewed (failing on the base too)", self._not_previewed(), quoted=True),
+            Topic("assumptions", "Assumed", self._assumptions(), quoted=True),
             Topic("resources", "Added and removed", list(self._added_and_removed())),
             Topic("ignored", "Under ignoreDifferences", self._ignored()),
             Topic("encrypted", "Encrypted files", [it for file in self.report.encrypted for it in self._keys(file)]),
@@ -109,6 +110,10 @@ class Outline:
         """The first line of each cause will do for what the change did not bring."""
         causes = ((it.message.partition("\n")[0], it.app or it.file or "") for it in self.report.not_previewed)
         return [Entry("", text, apps) for text, apps in _gather(causes)]
+
+    def _assumptions(self) -> list[Entry]:
+        assumed = ((f"{it.message}\n  hint: {it.hint}", it.app) for it in self.report.assumptions)
+        return [Entry("", text, apps) for text, apps in _gather(assumed)]
 
     def _causes(self) -> Iterator[Entry]:
         found: list[tuple[tuple[str, str], str]] = []

@@ -169,6 +169,14 @@ class NotPreviewed(msgspec.Struct, frozen=True):
     hint: str | None = None
 
 
+class Assumption(msgspec.Struct, frozen=True):
+    """What an app's output depends on, and undry could only assume."""
+
+    app: str
+    message: str
+    hint: str
+
+
 class Report(msgspec.Struct, kw_only=True, rename="camel"):
     """`risks` and `configuration` hold what belongs to no one app. `base` and `head` name the revisions."""
 
@@ -179,6 +187,7 @@ class Report(msgspec.Struct, kw_only=True, rename="camel"):
     errors: list[ReportedProblem] = []
     base_errors: list[ReportedProblem] = []
     not_previewed: list[NotPreviewed] = []
+    assumptions: list[Assumption] = []
     risks: list[Risk] = []
     configuration: list[ResourceChange] = []
     hidden_apps: list[AppState] = []
@@ -236,5 +245,6 @@ def merge_reports(shards: Sequence[Report]) -> Report:
         hidden_apps=sorted((app for report in shards for app in report.hidden_apps), key=lambda app: app.identity),
         encrypted=sorted({change for report in shards for change in report.encrypted}, key=lambda it: it.file),
         not_previewed=sorted({it for report in shards for it in report.not_previewed}, key=repr),
+        assumptions=sorted({it for report in shards for it in report.assumptions}, key=repr),
         shard=None,
     )

@@ -3,13 +3,16 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+import msgspec
+
 from undry.compile.additions import compile_application
 from undry.compile.compiled import Compiled
 from undry.compile.hydration import Target, target_of
-from undry.fleet.lines import BAD_INPUT, failure
+from undry.fleet.lines import BAD_INPUT, failure, locate
 from undry.model.objects import Object, Resource, identify
 from undry.model.problems import Origin, Problem
 from undry.model.resources.application import AppId, Application, parse_application
+from undry.model.resources.later_fields import without_later_fields
 from undry.model.secrets import Masker
 from undry.render.application import SourcePlan
 from undry.sources.context import InstanceContext
@@ -80,10 +83,23 @@ def define_app(resource: Resource, context: InstanceContext) -> App:
     written = resource.value
     compiled, application, hydration, problem = Compiled(written, written), Application(), None, None
     try:
-        compiled = compile_application(resource, context)
+        compiled = _as_stored(compile_application(resource, context), resource, context)
         application = parse_application(compiled.plain)
         hydration = target_of(written, context, application)
     except BAD_INPUT as error:
         problem = failure(error, resource.origin, context)
     app_id = AppId(context.instance.name, *identify(written)[2:])
     return App(app_id, context, written, resource.origin, compiled, application, hydration, problem)
+
+
+def _as_stored(compiled: Compiled, resource: Resource, context: InstanceContext) -> Compiled:
+    """Without the fields that this Argo CD does not have yet."""
+    if not context.rules.later_fields:
+        return compiled
+    spec, lost = without_later_fields(compiled.plain.get("spec"), context.argocd_version, ("spec",))
+    if spec == compiled.plain.get("spec"):
+        return compiled
+    plain = compiled.plain | {"spec": spec}
+    warnings = (*compiled.warnings, *(locate(it, resource.origin, context) for it in lost))
+    document = plain if compiled.document is compiled.plain else compiled.document
+    return msgspec.structs.replace(compiled, document=document, plain=plain, warnings=warnings)

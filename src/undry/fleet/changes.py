@@ -16,6 +16,7 @@ from undry.model.config.file import CONFIG_FILE
 from undry.model.objects import same_data
 from undry.model.problems import InputError, MissingInputError, TemporaryError, UndryError
 from undry.model.resources.application import AppId
+from undry.render.applied import keeps_tracking
 from undry.sources.git.revisions import HEADS, NO_COMMIT
 from undry.sources.repo_view import RepoView
 
@@ -38,8 +39,15 @@ class AppPair(NamedTuple):
         """Whether it is hydrated, and Argo CD's tracking will leave other traces in its manifest."""
         if not (self.old and self.new and self.new.hydration):
             return False
-        old, new = (app.context.catalog.settings for app in (self.old, self.new))
-        return (old.tracking_method, old.instance_label_key) != (new.tracking_method, new.instance_label_key)
+        old, new = (
+            (
+                it.context.tracking_method,
+                it.context.catalog.settings.instance_label_key,
+                keeps_tracking(it.application, it.context),
+            )
+            for it in (self.old, self.new)
+        )
+        return old != new
 
     @property
     def moves_hydration(self) -> bool:

@@ -1,6 +1,7 @@
 """The loop: nominate, walk, and walk again until what was found changes nothing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from undry.fleet.discovery.app_tree import add_apps
@@ -8,6 +9,8 @@ from undry.fleet.discovery.candidates import Candidates, Nominator
 from undry.fleet.discovery.catalog import build_catalog, conflicting_values, renders_the_same
 from undry.fleet.discovery.documents import is_catalogued, is_definition
 from undry.fleet.discovery.graph import Edge, Graph, Node
+from undry.fleet.discovery.installation import Installation, notice_of
+from undry.fleet.discovery.installed_apis import installed_apis
 from undry.fleet.discovery.mistakes import doubt_about, typo_in
 from undry.fleet.discovery.roots import reachable, select_roots
 from undry.fleet.discovery.scan import Part, Scan
@@ -21,6 +24,7 @@ from undry.model.problems import InputError, Problem, did_you_mean
 from undry.model.resources.cluster import is_cluster_secret
 from undry.model.resources.typos import is_meant_as_cluster
 from undry.model.settings.argocd_cm import holds_settings
+from undry.sources.catalog import Catalog
 from undry.sources.context import InstanceContext
 from undry.sources.repo_view import RepoView
 
@@ -93,8 +97,8 @@ class _Settled(NamedTuple):
     sources: list[Edge]
     roots: list[Edge]
     live: list[Node]
-    # The catalog's resources as that walk found them.
-    resources: Sequence[Resource]
+    # The catalog as that walk found it.
+    catalog: Catalog
     warnings: list[Problem]
     is_stable: bool
 
@@ -112,25 +116,47 @@ class _Loader:
     ) -> None:
         self._view, self._instance, self._candidates = view, instance, candidates
         self._engine, self._scanned, self._given, self._scan = engine, scanned, given, scan
+        self._installation = scan and Installation(engine, view, scan)
 
     def settle(self) -> _Settled:
-        view, documents = self._view, self._engine.documents
-        catalog, warnings = build_catalog(view, documents, self._instance, self._known([]), self._given or ())
+        view = self._view
+        catalog, warnings = self._catalog([])
         for _ in range(_ROUNDS):
             context = InstanceContext(view.services, view, self._instance, catalog)
             sources, roots = self._walk(context)
             live = list(reachable([edge.node for edge in sources + roots]))
             if self._given is None:
-                catalog, warnings = build_catalog(view, documents, self._instance, self._known(live))
-            if is_stable := catalog is context.catalog or renders_the_same(catalog, context.catalog):
+                catalog, warnings = self._catalog(live)
+            # CRDs are looked for once the rest has settled, since that decides which apps there are, and where.
+            catalog = replace(catalog, installed_apis=context.catalog.installed_apis)
+            if view.services.options.recurse and renders_the_same(catalog, context.catalog):
+                apps = (node.app for node in live if node.identity and node.app)
+                catalog = replace(catalog, installed_apis=installed_apis(self._engine, catalog, apps))
+            if is_stable := renders_the_same(catalog, context.catalog):
                 break
-        return _Settled(context, sources, roots, live, catalog.resources, warnings, is_stable)
+        return _Settled(context, sources, roots, live, catalog, warnings, is_stable)
+
+    def _catalog(self, live: list[Node]) -> tuple[Catalog, list[Problem]]:
+        view, instance, known = self._view, self._instance, self._known(live)
+        catalog, warnings = build_catalog(view, self._engine.documents, instance, known, self._given or ())
+        if not self._installation:
+            return catalog, warnings
+        if not (view.services.options.argocd_version or instance.argocd_version):
+            alone = len(view.config.all_instances()) == 1
+            catalog = replace(catalog, argocd=self._installation.version(live, warnings, alone=alone))
+        if catalog.settings.plugins:
+            scanned = set(map(id, self._scanned))
+            installing = [it for it in known if id(it) not in scanned or it.value.get("kind") == "Application"]
+            catalog = replace(catalog, idle_plugins=self._installation.idle_plugins(installing, instance.settings))
+        return catalog, warnings
 
     def add_to(self, fleet: Fleet, settled: _Settled) -> None:
-        (context, sources, roots, live, resources, warnings, is_stable), found = settled, self._candidates
+        (context, sources, roots, live, catalog, warnings, is_stable), found = settled, self._candidates
         if not is_stable:
             message = "the settings, clusters or projects that the apps render keep changing one another"
             fleet.errors.append(Problem(message, hint="look for randomness in them"))
+        if catalog.argocd:
+            fleet.services.report(notice_of(catalog.argocd))
         fleet.errors += found.errors
         self._add_mistakes(fleet, live)
         fleet.errors += [error for edge in sources for error in edge.node.errors]
@@ -142,9 +168,9 @@ class _Loader:
             made = {(edge.node.identity, edge.origin) for edge in node.edges}
             fleet.source_roots += [RootSource(node.app, made)] if node.app else []
         managed = {id(resource.value) for node in live if node.identity for resource in node.catalogued}
-        fleet.unmanaged += [(it, context) for it in resources if id(it.value) not in managed]
         fleet.taken_files.update(file for node in live for file in node.files)
         fleet.taken_folders.update(folder for node in live for folder in node.folders)
+        fleet.unmanaged += [(it, context) for it in catalog.resources if id(it.value) not in managed]
         add_apps(fleet, context, roots)
 
     def _add_mistakes(self, fleet: Fleet, live: list[Node]) -> None:

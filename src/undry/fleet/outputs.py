@@ -21,7 +21,9 @@ class Outputs:
 
     def of(self, apps: list[App], reason: str) -> list[tuple[App, Output]]:
         if missing := [app for app in apps if app not in self._known]:
-            self._known.update(self._progress(self.fleet.engine.render_many(missing, reason), len(missing)))
+            self._known.update(
+                self._progress(self.fleet.engine.render_many(missing, reason, examine=True), len(missing))
+            )
         return [(app, self._known[app]) for app in apps]
 
     def on_cluster(self, cluster: str, reason: str) -> list[tuple[App, Output]]:
@@ -56,6 +58,5 @@ def cluster_of(app: App) -> Cluster | None:
 
 def cluster_key(app: App) -> str:
     """Equal for apps on one cluster. A bare name, like the in-cluster address, means something to one Argo CD only."""
-    known = cluster_of(app) or app.application.spec.destination
-    server = known.server.rstrip("/")
-    return server if server not in ("", IN_CLUSTER_SERVER) else f"{app.id.instance}:{server or known.name}"
+    key = app.context.catalog.cluster_key(app.application.spec.destination)
+    return key if "://" in key and key != IN_CLUSTER_SERVER else f"{app.id.instance}:{key}"

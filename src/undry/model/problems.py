@@ -21,11 +21,15 @@ class Code(StrEnum):
     """What code may branch on, so that no behaviour depends on the wording of a message."""
 
     OTHER = ""
+    # A warning that the output depends on a guess about the cluster.
+    ASSUMED_CAPABILITIES = "assumed-capabilities"
     CONFLICTING_DEFINITIONS = "conflicting-definitions"
     # A warning about something that Argo CD passes over, and that may cost the apps of that file.
     LIKELY_MISTAKE = "likely-mistake"
     # A warning about something that may be meant as a cluster, and is not taken for one.
     DOUBTFUL_CLUSTER = "doubtful-cluster"
+    # A warning about a field that came with a later Argo CD.
+    LATER_FIELD = "later-field"
     MISSING_CREDENTIALS = "missing-credentials"
     NO_CLUSTERS = "no-clusters"
     REPEATED_KEY = "repeated-key"

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import inspect
 
 from undry.model.fields import format_path
-from undry.model.problems import InputError, Origin, did_you_mean
+from undry.model.problems import Code, InputError, Origin, did_you_mean
 
 T = TypeVar("T")
 FieldPath = tuple[str | int, ...]
@@ -18,8 +18,10 @@ FieldPath = tuple[str | int, ...]
 class FieldError(InputError):
     """A field has the wrong type. `path` lets a caller that has the text find its line."""
 
-    def __init__(self, message: str, path: FieldPath, *, at: Origin | None = None, hint: str = "") -> None:
-        super().__init__(message, at=at, hint=hint)
+    def __init__(
+        self, message: str, path: FieldPath, *, at: Origin | None = None, hint: str = "", code: Code = Code.OTHER
+    ) -> None:
+        super().__init__(message, at=at, hint=hint, code=code)
         self.path = path
 
 

@@ -37,7 +37,7 @@ class Rendering:
 
     def __iter__(self) -> Iterator[tuple[App, Output]]:
         apps, out = self.fleet.selected(), self._request.out
-        for app, output in self._progress(self.fleet.engine.render_many(apps), len(apps)):
+        for app, output in self._progress(self.fleet.engine.render_many(apps, examine=True), len(apps)):
             if self._request.as_applied:
                 output.objects = as_applied(output.objects, app.application, app.context, output.warnings)
             if out and not output.problem and (problem := _write(out, app, output)):

@@ -15,7 +15,7 @@ from undry.model.resources.application import Application
 from undry.model.resources.source import Source
 from undry.model.typed import FieldError, FieldPath
 from undry.render.applied import is_crd
-from undry.render.capabilities import capabilities_of
+from undry.render.capabilities.cluster import cluster_facts
 from undry.render.environment import build_environment
 from undry.render.injected import injected_values
 from undry.render.lfs import refuse_pointers
@@ -27,6 +27,7 @@ from undry.render.sandbox.files import Files
 from undry.render.sandbox.redaction import redacted
 from undry.render.sandbox.run import ToolError
 from undry.render.sandbox.symlinks import require_contained_links
+from undry.render.snapshots import snapshot_of
 from undry.render.source_types import SOURCE_TYPES, source_type
 from undry.sources.context import InstanceContext
 from undry.sources.repo_view import Snapshot
@@ -71,7 +72,7 @@ class SourcePlan:
         rendered = flatten(printed)
         if self.plan.opaque:
             rendered.injected = self._injected(rendered.objects)
-        method = self.request.context.catalog.settings.tracking_method
+        method = self.request.context.tracking_method
         tracked = {"label": ["labels"], "annotation+label": ["annotations", "labels"]}.get(method, ["annotations"])
         for obj, origin in zip(rendered.objects, rendered.origins, strict=True):
             for name in [] if is_crd(obj) else tracked:
@@ -90,10 +91,10 @@ def plan_application(
 ) -> list[SourcePlan]:
     """A plan for each source that renders something. Warnings are added to `warnings`."""
     app_name, spec = application.instance_name(context.catalog.namespace), application.spec
-    capabilities, refs = partial(capabilities_of, application, context), _refs(application, context)
+    cluster, refs = partial(cluster_facts, application, context), _refs(application, context)
     plans = []
     for place, source in _rendering_sources(application):
-        snapshot = _snapshot(context, source)
+        snapshot = snapshot_of(context, source)
         folder = _folder(snapshot, source, place)
         require_contained_links(files, snapshot.tree)
         revision = snapshot.revision
@@ -101,17 +102,15 @@ def plan_application(
             # Argo CD expands a short SHA only for a lone `source`.
             revision = source.target_revision
         env = build_environment(app_name, spec.destination.namespace, application.project, source, revision)
-        wanted = not spec.source_hydrator
-        request = Request(
-            context, files, source, place, snapshot, folder, app_name, env, capabilities, wanted, refs, warnings
-        )
+        env = {name: value for name, value in env.items() if name not in context.rules.later_variables}
+        request = Request(context, files, source, place, snapshot, folder, app_name, env, cluster, refs, warnings)
         request.source = overridden(request)
-        plans.append(_plan_source(request))
+        plans.append(plan_source(request))
     for source in application.sources if application.has_multiple_sources else ():
         # Argo CD resolves even a source that renders nothing. That is not worth a download.
         at_hand = context.view.is_own(source.repo_url) or context.services.mapped(source.repo_url)
         if at_hand and not (source.path or source.chart):
-            _snapshot(context, source)
+            snapshot_of(context, source)
     return plans
 
 
@@ -122,11 +121,11 @@ def _is_abbreviation(source: Source, snapshot: Snapshot) -> bool:
     )
 
 
-def _plan_source(request: Request) -> SourcePlan:
+def plan_source(request: Request) -> SourcePlan:
     kind = source_type(request)
     plan = SOURCE_TYPES[kind](request)
     invocation = msgspec.json.encode(plan.invocation, order="sorted")
-    method = request.context.catalog.settings.tracking_method
+    method = request.context.tracking_method
     rest = [VERSION, kind, plan.tools, method, request.is_own, [closure.ids() for closure in plan.inputs]]
     key = hashlib.sha256(invocation + msgspec.json.encode(rest)).hexdigest()
     found = mentions.EVERYTHING if plan.opaque else request.files.once(key, lambda: _mentions(invocation, plan))
@@ -176,22 +175,6 @@ def _refs(application: Application, context: InstanceContext) -> dict[str, Sourc
         if source.ref:
             refs[f"${source.ref}"] = source
     return refs
-
-
-def _snapshot(context: InstanceContext, source: Source) -> Snapshot:
-    view = context.view
-    if source.repo_url.startswith("oci://"):
-        from undry.sources.charts.oci import artifact_snapshot
-
-        return artifact_snapshot(
-            view, source.repo_url, source.target_revision, context.catalog.settings.oci_layer_types
-        )
-    if source.chart:
-        from undry.sources.charts.published import chart_snapshot
-
-        return chart_snapshot(view, source.repo_url, source.chart, source.target_revision)
-    tag_prefix = source.tag_prefix if context.rules.has_tag_prefix else ""
-    return view.snapshot(source.repo_url, source.target_revision, tag_prefix)
 
 
 def _folder(snapshot: Snapshot, source: Source, place: FieldPath) -> str:

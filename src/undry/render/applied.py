@@ -43,14 +43,14 @@ def as_applied(
 
 def tracked(obj: Object, found: ResourceId, application: Application, context: InstanceContext) -> Object:
     settings, name = context.catalog.settings, application.instance_name(context.catalog.namespace)
-    if settings.tracking_method in ("label", "annotation+label"):
-        label = name if settings.tracking_method == "label" else name[:63].rstrip("-_.")
+    if context.tracking_method in ("label", "annotation+label"):
+        label = name if context.tracking_method == "label" else name[:63].rstrip("-_.")
         obj = with_metadata(obj, labels=strings_at(obj, "metadata", "labels") | {settings.instance_label_key: label})
-    if settings.tracking_method == "label":
+    if context.tracking_method == "label":
         return obj
     annotations = strings_at(obj, "metadata", "annotations")
     annotations.pop(INSTALLATION_ID, None)
-    if settings.installation_id:
+    if settings.installation_id and context.rules.has_installation_id:
         annotations[INSTALLATION_ID] = settings.installation_id
     namespace = found.namespace or application.spec.destination.namespace
     annotations[TRACKING_ID] = f"{name}:{found.group}/{found.kind}:{namespace}/{found.name}"
@@ -70,12 +70,19 @@ def as_hydrated(obj: Object, application: Application, context: InstanceContext)
 
     Empty maps vanish, a chart's own instance label goes too, and a label with a custom key stays.
     """
-    method = context.catalog.settings.tracking_method
+    method = context.tracking_method
     if not defined_kind(obj):
         obj = tracked(obj, identify(obj), application, context)
+    if keeps_tracking(application, context):
+        return obj
     if method != "label":
         obj = _without(obj, "annotations", (TRACKING_ID, INSTALLATION_ID))
     return obj if method == "annotation" else _without(obj, "labels", ("app.kubernetes.io/instance",))
+
+
+def keeps_tracking(application: Application, context: InstanceContext) -> bool:
+    """Whether Argo CD's own hydrator, which is too old to take tracking out, would write this app."""
+    return application.spec.source_hydrator is not None and not context.rules.hydrator_removes_tracking
 
 
 def _without(obj: Object, field: str, keys: tuple[str, ...]) -> Object:

@@ -8,6 +8,7 @@ from undry.golang.yaml.reader import YamlError, load
 from undry.model.fields import format_path
 from undry.model.objects import merge_patch
 from undry.model.problems import InputError
+from undry.model.resources.later_fields import without_later_fields
 from undry.model.resources.source import Source
 from undry.model.typed import FieldError, convert, unknown_fields
 from undry.render.plan import Request
@@ -42,6 +43,8 @@ def _patched(request: Request, source: Source, path: str, text: bytes) -> Source
         raise InputError(f"{path} is not a map", at=request.origin(path), hint="give it fields of a source")
     for unknown, suggestion in unknown_fields(patch, Source):
         request.warn(f"{path}: the unknown field {format_path(unknown)} is ignored", suggestion)
+    patch, later = without_later_fields(patch, request.context.argocd_version, ("source",))
+    request.warnings += (it.problem.reworded(f"{path}: {it.problem.message}") for it in later)
     old = msgspec.json.decode(msgspec.json.encode(source))
     merged = _decoded_over(old, merge_patch(old, {key: value for key, value in patch.items() if key not in _FIXED}))
     try:

@@ -12,11 +12,15 @@ from undry.model.objects import Object
 from undry.model.problems import Origin, Problem
 from undry.model.resources.source import Source
 from undry.model.typed import FieldError, FieldPath
+from undry.render.capabilities.answers import Answers, plain_version
+from undry.render.capabilities.cluster import ClusterFacts
+from undry.render.capabilities.questions import Questions
 from undry.render.environment import substitute
 from undry.render.sandbox.closure import Closure
 from undry.render.sandbox.files import Files
 from undry.sources.context import InstanceContext
 from undry.sources.repo_view import Snapshot
+from undry.sources.tree import LINK, clean
 
 
 class Capabilities(NamedTuple):
@@ -38,17 +42,49 @@ class Request:
     folder: str
     app_name: str
     env: dict[str, str]
-    # Called only by source types that have a use for them, since it may ask a cluster.
-    find_capabilities: Callable[[], Capabilities]
-    # Whether Argo CD would know the cluster's capabilities. Its hydrator does not.
-    wants_capabilities: bool
+    # Called only by source types that have a use for it, since it may ask a cluster.
+    find_cluster: Callable[[], ClusterFacts]
     # The app's sources by `$ref` name, or None outside `sources`.
     refs: Mapping[str, Source] | None
     warnings: list[Problem]
+    # Set by `capabilities`.
+    answers: Answers | None = None
+
+    def capabilities(
+        self,
+        block: str,
+        questions: Questions,
+        named_apis: Callable[[], set[str]],
+        own_version: str = "",
+        own_apis: tuple[str, ...] = (),
+        *,
+        is_known_to_ask: bool = True,
+    ) -> Capabilities:
+        """What the tool of that block is told. The source's own values beat the cluster's."""
+        cluster, rules = self.find_cluster(), self.context.rules
+        answers = self.answers = Answers(cluster, questions, own_version, own_apis, named_apis, is_known_to_ask)
+        if own_version and not rules.parses_kube_version:
+            return Capabilities(own_version.replace("+", ""), answers.api_versions)
+        written = own_version or answers.cluster_version
+        if (version := plain_version(written) if written else "") is None:
+            message = f"could not parse kubernetes version {written!r}"
+            raise self.error(message, block, "kubeVersion", hint="write it like 1.34.0")
+        if not own_version and cluster.has_version and not rules.knows_kube_patch:
+            version = ".".join(version.split(".")[:2])
+        return Capabilities(version, answers.api_versions)
 
     @property
-    def capabilities(self) -> Capabilities:
-        return self.find_capabilities()
+    def written_folder(self) -> str:
+        """Argo CD joins names to the path as it is written, whatever symlinks it passes."""
+        return clean(self.source.path) if self.folder or not self.source.chart else ""
+
+    @property
+    def is_symlink(self) -> bool:
+        """Whether the path itself is one. Argo CD's walks do not enter it."""
+        if (written := self.written_folder) == self.folder:
+            return False
+        tree, (parent, _, name) = self.snapshot.tree, written.rpartition("/")
+        return tree.children(tree.resolve(parent)[0])[name].mode == LINK
 
     @property
     def is_own(self) -> bool:

@@ -4,9 +4,11 @@ import contextlib
 import os
 import re
 import shlex
+import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -19,14 +21,19 @@ from undry.model.problems import InputError, MissingInputError, Origin, Problem,
 from undry.model.resources.plugin import Plugin
 from undry.model.resources.source import PluginParameter
 from undry.model.settings.argocd_cm import read_settings
-from undry.render import capabilities
+from undry.render.capabilities.questions import ANYTHING, apis_named_in
+from undry.render.directory.json_manifest import is_json_stream, iter_json_stream
 from undry.render.environment import substitute
 from undry.render.manifests import parse_output
 from undry.render.plan import Commands, Plan, Rendered, Request, Task
+from undry.render.sandbox import mentions
 from undry.render.sandbox.closure import Closure
 from undry.render.sandbox.run import ToolError, sandbox, tool_environment
 from undry.render.scripts import Script
 from undry.sources import process
+from undry.sources.git.checkout import write_git_folder
+from undry.sources.git.revisions import NO_COMMIT
+from undry.sources.git.urls import without_password
 from undry.sources.services import Services
 from undry.sources.tree import OutsideError, clean
 
@@ -38,7 +45,7 @@ def plan(request: Request) -> Plan:
     plugin = _chosen(request)
     if not request.context.services.options.allow_exec:
         raise MissingInputError(f"the plugin {plugin.name!r} runs code, which is not allowed", hint=_TRUST)
-    env, closure = _environment(request), _whole_repository(request)
+    env, closure = _environment(request, plugin), _whole_repository(request)
     tools = _tools(request, plugin)
     task = _Call(request, plugin, env, closure)
     # Not cached, because the key cannot cover the programs that a plugin calls.
@@ -55,11 +62,17 @@ class _Call(Task):
     def run(self) -> Rendered:
         request, plugin, closure = self.request, self.plugin, self.closure
         with sandbox(closure) as root:
-            _set_modes(root, plugin)
+            _complete(root, request, plugin)
             if plugin.init.argv:
                 _require_success(plugin, "init", _run(request, plugin, plugin.init.argv, root))
             text = _require_success(plugin, "generate", _run(request, plugin, plugin.generate.argv, root))
-        objects = [document.value for document in parse_output(f"the plugin {plugin.name!r}", text, closure.workspace)]
+        # The plugin server cuts one newline, which shows in a final `|+` block.
+        text, rules = text.removesuffix(b"\n"), request.context.rules
+        if rules.reads_flow_yaml or not is_json_stream(text):
+            documents = parse_output(f"the plugin {plugin.name!r}", text, closure.workspace)
+        else:
+            documents = list(iter_json_stream(text, closure.workspace))
+        objects = [document.value for document in documents]
         return Rendered(objects, [request.origin(request.folder or ".")] * len(objects))
 
     def commands(self) -> Commands:
@@ -75,12 +88,24 @@ class _Call(Task):
 
 def discover(request: Request) -> Plugin | None:
     """The first plugin whose rule claims the source."""
-    return next((it for it in _plugins(request) if it.discover.defined and _claims(request, it)), None)
+    idle = request.context.catalog.idle_plugins - {it.name for it in _given(request)}
+    for plugin in sorted((it for it in _plugins(request) if it.discover.defined), key=lambda it: it.name in idle):
+        # An app that asks for some plugin shows that one is installed.
+        if plugin.name not in idle or request.source.plugin is not None:
+            if _claims(request, plugin):
+                return plugin
+        elif (plugin.discover.file_name or plugin.discover.find.glob) and _claims(request, plugin):
+            message = f"the plugin {plugin.name!r} would claim this app, but nothing installs it"
+            request.warn(message, "if Argo CD has it, name its file under `settings` in undry.yaml")
+    return None
+
+
+def _given(request: Request) -> list[Plugin]:
+    return request.files.once("plugins of the caller", lambda: _callers_plugins(request.context.services))
 
 
 def _plugins(request: Request) -> Sequence[Plugin]:
-    found = request.context.catalog.settings.plugins
-    given = request.files.once("plugins of the caller", lambda: _callers_plugins(request.context.services))
+    found, given = request.context.catalog.settings.plugins, _given(request)
     if not given:
         return found
     return sorted({it.name: it for it in (*found, *given)}.values(), key=lambda it: f"{it.name}.sock")
@@ -138,16 +163,18 @@ def _claims(request: Request, plugin: Plugin) -> bool:
     def copy() -> Path:
         root = Path(tempfile.mkdtemp(prefix="copy-", dir=services.scratch))
         _whole_repository(request).export(root)
-        _set_modes(root, plugin)
+        _complete(root, request, plugin)
         return root
 
     def ask() -> bool:
         # Every untyped source is put to every such plugin, so they share one copy.
-        root = request.files.once(("plugin copy", request.snapshot.tree.id, plugin.preserve_file_mode), copy)
+        root = request.files.once(
+            ("plugin copy", request.snapshot.tree.id, request.snapshot.revision, plugin.preserve_file_mode), copy
+        )
         result = _run(request, plugin, rule.find.argv, root)
         return not result.code and result.stdout.removesuffix(b"\n") != b""
 
-    question = (plugin, request.snapshot.tree.id, request.folder, tuple(_environment(request).items()))
+    question = (plugin, request.snapshot.tree.id, request.folder, tuple(_environment(request, plugin).items()))
     return request.files.once(("plugin discovery", question), ask)
 
 
@@ -157,21 +184,41 @@ def _whole_repository(request: Request) -> Closure:
     return closure
 
 
-def _set_modes(root: Path, plugin: Plugin) -> None:
+def _complete(root: Path, request: Request, plugin: Plugin) -> None:
+    """Argo CD sends its whole checkout, with `.git`, and the sidecar drops the files' modes."""
     for path in () if plugin.preserve_file_mode else root.rglob("*"):
         if not path.is_symlink() and path.is_file():
             path.chmod(0o644)
+    repository, commit, url = request.snapshot.repository, request.snapshot.revision, request.source.repo_url
+
+    def write() -> Path:
+        assert repository
+        folder = Path(tempfile.mkdtemp(prefix="copy-", dir=request.files.workspace.scratch))
+        write_git_folder(folder, repository, commit, without_password(url))
+        return folder
+
+    if repository and commit != NO_COMMIT and not os.path.lexists(root / ".git"):
+        shutil.copytree(request.files.once(("git folder", repository, commit, url), write), root / ".git")
 
 
-def _environment(request: Request) -> dict[str, str]:
+def _environment(request: Request, plugin: Plugin) -> dict[str, str]:
+    """As the plugin server passes it on."""
+    env = _variables(request, plugin)
+    return {name: value for name, value in env.items() if value or request.context.rules.passes_empty_variables}
+
+
+def _variables(request: Request, plugin: Plugin) -> dict[str, str]:
     """`getPluginEnvs`."""
-    version, apis = capabilities.effective(request, "plugin", "", ())
+    repository, given = _whole_repository(request), repr((plugin, request.source.plugin))
+    asks = "KUBE_" in given or bool(repository.mentions() & mentions.KUBE_VARIABLES)
+    named_apis = partial(apis_named_in, [repository], given, request.folder)
+    version, apis = request.capabilities("plugin", ANYTHING, named_apis, is_known_to_ask=asks)
     base = request.env | {"KUBE_VERSION": version, "KUBE_API_VERSIONS": ",".join(apis)}
     if (block := request.source.plugin) is None:
         return base
     env = base | {f"ARGOCD_ENV_{entry.name}": substitute(entry.value, base) for entry in block.env}
     as_json = [msgspec.to_builtins(parameter, order="deterministic") for parameter in block.parameters]
-    env["ARGOCD_APP_PARAMETERS"] = marshal(msgspec.json.decode(msgspec.json.encode(as_json)) or None, sort_keys=False)
+    env["ARGOCD_APP_PARAMETERS"] = marshal(msgspec.json.decode(msgspec.json.encode(as_json)) or None)
     for parameter in block.parameters:
         env |= _parameter_variables(parameter)
     return env
@@ -205,7 +252,9 @@ def _run(request: Request, plugin: Plugin, argv: Sequence[str], root: Path) -> p
         with contextlib.suppress(FileExistsError):
             (home / "bin" / name).symlink_to(request.context.tool(name).path)
     own = {"HOME": str(home), "TMPDIR": str(home), "PATH": f"{home / 'bin'}{os.pathsep}{base['PATH']}"}
-    env = {name: value for name, value in base.items() if not name.startswith("GO")} | own | _environment(request)
+    env = (
+        {name: value for name, value in base.items() if not name.startswith("GO")} | own | _environment(request, plugin)
+    )
     return process.run(argv, cwd=root / request.folder, env=env, limits=services.limits)
 
 

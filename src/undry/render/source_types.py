@@ -28,7 +28,11 @@ def source_type(request: Request) -> str:
         return "directory" if explicit[0] in disabled else explicit[0]
     if plugin.discover(request):
         return "plugin"
+    # Discovery asks the cluster's capabilities in a plugin's name.
+    request.answers = None
     found = "directory"
+    if request.is_symlink:
+        return found
     for name, entry in request.snapshot.tree.children(request.folder).items():
         if entry.is_folder:
             continue

@@ -1,15 +1,31 @@
 """What an Argo CD instance knows besides its apps."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
+from undry.model.argocd_versions import ArgocdVersion
 from undry.model.objects import Resource, identify
 from undry.model.resources.application import DEFAULT_NAMESPACE, Destination
 from undry.model.resources.cluster import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, Cluster
 from undry.model.resources.project import Project
 from undry.model.settings.argocd_cm import Settings
 from undry.sources.memo import Memo
+
+
+class InstalledArgocd(NamedTuple):
+    version: ArgocdVersion
+    # Where the repository says so.
+    file: str
+
+
+class InstalledApis(NamedTuple):
+    """What the CRDs of a fleet's apps add to one cluster."""
+
+    apis: frozenset[str] = frozenset()
+    # Whether an app that failed may add others.
+    may_be_more: bool = False
 
 
 @dataclass(frozen=True)
@@ -21,6 +37,11 @@ class Catalog:
     resources: tuple[Resource, ...] = ()
     # Argo CD's own namespace.
     namespace: str = DEFAULT_NAMESPACE
+    argocd: InstalledArgocd | None = None
+    # The plugins of `settings` that are only defined in some file, and so claim no app.
+    idle_plugins: frozenset[str] = frozenset()
+    # By `cluster_key`.
+    installed_apis: Mapping[str, InstalledApis] = field(default_factory=dict)
 
     @cached_property
     def projects(self) -> Memo[Project | None]:
@@ -36,6 +57,14 @@ class Catalog:
 
     def cluster_for(self, destination: Destination) -> Cluster | None:
         return _find_cluster(self.clusters, destination) or _find_cluster([_IN_CLUSTER], destination)
+
+    def cluster_key(self, destination: Destination) -> str:
+        """Equal for destinations that mean one cluster, whether by name or by address."""
+        known = self.cluster_for(destination) or destination
+        return known.server.rstrip("/") or known.name
+
+    def installed_on(self, destination: Destination) -> InstalledApis:
+        return self.installed_apis.get(self.cluster_key(destination), InstalledApis())
 
     @cached_property
     def _by_name(self) -> dict[tuple[str, str, str], Resource]:

@@ -1,9 +1,16 @@
 """All that an app of one Argo CD instance is rendered against."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
-from undry.model.argocd_versions import DEFAULT_ARGOCD, ArgocdVersion, Rules, parse_argocd_version, rules_of
+from undry.model.argocd_versions import (
+    DEFAULT_ARGOCD,
+    ArgocdVersion,
+    Rules,
+    nearest_known,
+    parse_argocd_version,
+    rules_of,
+)
 from undry.model.config.file import Instance
 from undry.model.resources.application import DEFAULT_INSTANCE, Destination
 from undry.model.resources.cluster import IN_CLUSTER_NAME, IN_CLUSTER_SERVER
@@ -26,9 +33,18 @@ class InstanceContext:
 
     @cached_property
     def argocd_version(self) -> ArgocdVersion:
-        """Such as (3, 4)."""
-        named = self.services.options.argocd_version or str(self.instance.argocd_version)
-        return parse_argocd_version(named) if named else DEFAULT_ARGOCD
+        """The one that is named, else the one that the repository installs, else the default."""
+        if self.named_version:
+            return parse_argocd_version(self.named_version)
+        return nearest_known(self.catalog.argocd.version) if self.catalog.argocd else DEFAULT_ARGOCD
+
+    @property
+    def named_version(self) -> str:
+        return self.services.options.argocd_version or str(self.instance.argocd_version)
+
+    @property
+    def tracking_method(self) -> str:
+        return self.catalog.settings.tracking_method or self.rules.tracking_method
 
     @property
     def rules(self) -> Rules:
@@ -38,9 +54,10 @@ class InstanceContext:
         """`helm` or `kustomize`, as this instance's Argo CD has it unless `version` says otherwise."""
         wanted = version or getattr(self.instance.tools, name)
         tools, argocd, pins = self.services.tools, self.argocd_version, self.view.pins
-        key = f"{name} {wanted}" if wanted else f"{name} of Argo CD {argocd[0]}.{argocd[1]}"
-        pinned = pins.resolve("tools", key, lambda: tools.find(name, argocd, wanted).version)
-        tool = tools.find(name, argocd, pinned if ("tools", key) in pins.lock else wanted)
+        key = f"{name} {wanted}" if wanted else f"{name} of Argo CD {argocd.series}"
+        find = partial(tools.find, name, argocd, or_default=not self.named_version)
+        pinned = pins.resolve("tools", key, lambda: find(wanted).version)
+        tool = find(pinned if ("tools", key) in pins.lock else wanted)
         if tool.version != pinned:
             pins.require_unlocked(
                 f"{name} {tool.version}", f"undry.lock has {pinned}: use that, or `undry lock --update`"

@@ -29,6 +29,9 @@ class Snapshot(NamedTuple):
 
 
 class RepoView:
+    # Whether the options hold all that Argo CD would say of the cluster, as they do in its plugin.
+    is_told_capabilities = False
+
     def __init__(
         self,
         services: Services,

@@ -12,7 +12,7 @@ import yaml
 FOLDER = Path(__file__).parent / "cases"
 MARKER = "--- # Argo CD's answers, written by `python -m tests.system.parity.record`\n"
 INPUT_KEYS = {"files", "history", "repos", "metadata", "source", "sources", "spec", "appset"}
-INPUT_KEYS |= {"settings", "resources", "applied"}
+INPUT_KEYS |= {"settings", "resources", "applied", "plugins", "parent", "created"}
 JUDGING_KEYS = {"fails", "warns", "unordered", "args"}
 
 
@@ -37,7 +37,7 @@ class Case:
 
     @property
     def changes_lab(self) -> bool:
-        return "settings" in self.fields or "resources" in self.fields
+        return not self.fields.keys().isdisjoint({"settings", "resources", "plugins", "created"})
 
 
 def read_topic(file: Path) -> list[Case]:
@@ -55,16 +55,21 @@ def all_cases() -> list[Case]:
     return [case for file in sorted(FOLDER.glob("*.yaml")) for case in read_topic(file)]
 
 
-def write_answers(file: Path, fresh: dict[str, dict]) -> None:
+def format_answer(name: str, answer: dict) -> str:
     """One object a line, so that a change in Argo CD's answer makes a readable diff."""
+    parts = [f'"question": "{answer["question"]}"']
+    if "error" in answer:
+        parts.append(f'"error":\n  {json.dumps(answer["error"])}')
+    if "objects" in answer:
+        lines = ",".join(f"\n  {json.dumps(obj, sort_keys=True)}" for obj in answer["objects"])
+        parts.append(f'"objects": [{lines}]')
+    return f"{json.dumps(name)}: {{{', '.join(parts)}}}"
+
+
+def write_answers(file: Path, fresh: dict[str, dict]) -> None:
     entries = []
     for case in read_topic(file):
         if answer := fresh.get(case.name, case.answer):
-            head = f'{json.dumps(case.name)}: {{"question": "{answer["question"]}", '
-            if "error" in answer:
-                entries.append(f'{head}"error":\n  {json.dumps(answer["error"])}}}')
-            else:
-                lines = ",".join(f"\n  {json.dumps(obj, sort_keys=True)}" for obj in answer["objects"])
-                entries.append(f'{head}"objects": [{lines}]}}')
+            entries.append(format_answer(case.name, answer))
     questions = re.sub(r"\n*\Z", "\n\n", file.read_text(encoding="utf-8").partition(MARKER)[0], count=1)
     file.write_text(questions + MARKER + "{\n" + ",\n".join(entries) + "\n}\n", encoding="utf-8")

@@ -5,12 +5,14 @@ import json
 import re
 import time
 
+from tests.support.programs import program
 from tests.support.repos import write_files
 from tests.system.parity.cases import Case
 from tests.system.parity.scene import MAIN, Scene
 from tools.lab import Lab
-from tools.lab.answers import comparable, without_tracking
+from tools.lab.answers import comparable, without_instance_label, without_tracking
 from tools.lab.base import RefusedError
+from tools.lab.builds import BUILDS, DEFAULT_VERSION
 
 # Argo CD learns of settings through a watch, and does not tell when it has.
 SETTLE_SECONDS = 2
@@ -36,8 +38,15 @@ def ask_argo_cd(lab: Lab, scene: Scene) -> dict:
     case, document = scene.case, scene.document()
     for url, folder in scene.folders.items():
         lab.map(url, folder)
-    with installed(lab, scene.surroundings()):
+    with installed(lab, scene.surroundings()), lab.plugins(*scene.plugins()):
         try:
+            if "parent" in case.fields:
+                document = lab.child(scene.parent(), case.name)
+            if case.get("created"):
+                objects, error = lab.create(document)
+                return {"question": case.digest, "objects": ordered(case, objects)} | (
+                    {"error": error} if error else {}
+                )
             if case.get("appset"):
                 objects = lab.generate(document)
             elif case.get("applied"):
@@ -70,36 +79,49 @@ def without_empty_fields(node):
         return node
     exact = ("valuesObject", "labels", "annotations", "commonLabels", "commonAnnotations")
     fields = {key: value if key in exact else without_empty_fields(value) for key, value in node.items()}
-    return {key: value for key, value in fields.items() if value not in (None, "", [], {})}
+    return {key: value for key, value in fields.items() if value is not False and value not in (None, "", [], {})}
 
 
-def same_objects(case: Case, ours: list[dict], theirs: list[dict]) -> None:
+def as_text(case: Case, objects: list[dict], version: str = DEFAULT_VERSION) -> str:
     if case.get("appset"):
-        ours, theirs = without_empty_fields(ours), without_empty_fields(theirs)
-    assert "\n".join(map(comparable, ordered(case, ours))) == "\n".join(map(comparable, ordered(case, theirs)))
+        objects = without_empty_fields(objects)
+    elif version.startswith("2.") and not case.get("applied"):
+        objects = [without_instance_label(obj) for obj in objects]
+    return "\n".join(map(comparable, ordered(case, objects)))
 
 
-def check_undry(undry, scene: Scene) -> None:
-    case, answer = scene.case, scene.case.answer
-    assert answer and answer["question"] == case.digest, f"run `python -m tests.system.parity.record {case}`"
-    write_files(scene.root, {"question.yaml": [scene.document(), *scene.surroundings()]})
-    args = ["apps" if case.get("appset") else "render", scene.root / "question.yaml", "--no-recurse", "-o", "json"]
+def ask_undry(undry, scene: Scene, version: str):
+    case, build = scene.case, BUILDS[version]
+    root = scene.parent() if "parent" in case.fields else scene.document()
+    write_files(scene.root, {"question.yaml": [root, *scene.surroundings()], "plugins.yaml": scene.plugins()})
+    args = ["apps" if case.get("appset") else "render", scene.root / "question.yaml", "-o", "json", "--offline"]
+    args += ["--app", case.name] if "parent" in case.fields else ["--no-recurse"]
     args += [f"--repo-map={url}={folder}" for url, folder in scene.folders.items() if folder.name != MAIN]
-    args += ["--offline", *case.get("args", []), *(["--as-applied"] if case.get("applied") else [])]
-    # A process shows each warning only a few times.
-    result = undry(*args, cwd=scene.repo)
+    args += [*case.get("args", []), *(["--as-applied"] if case.get("applied") else [])]
+    args += ["--allow-exec", "--plugin", scene.root / "plugins.yaml"] if scene.plugins() else []
+    if version != DEFAULT_VERSION:
+        args += ["--argocd-version", build.argocd, "--helm", program("helm", f"kubernetes-helm={build.helm}")]
+        args += ["--kustomize", program("kustomize", f"kustomize={build.kustomize}")]
+    return undry(*args, cwd=scene.repo)
+
+
+def check_undry(undry, scene: Scene, answer: dict | None, version: str = DEFAULT_VERSION) -> None:
+    """`fails` and `warns` are about the default version. An ApplicationSet may fail in part."""
+    case, is_default = scene.case, version == DEFAULT_VERSION
+    assert answer, f"run `python -m tests.system.parity.record --version {version} {case}`"
+    result = ask_undry(undry, scene, version)
     report = result.json()
     if "error" in answer:
         said = json.dumps([report["errors"], [app.get("error") for app in report["apps"]]], ensure_ascii=False)
         assert result.code == 2, f"Argo CD fails: {answer['error']}"
-        assert re.search(case.get("fails"), said), f"Argo CD says: {answer['error']}"
-        assert not any(app.get("objects") or app.get("application") for app in report["apps"])
-        return
-    result.ok()
-    if case.get("appset"):
-        same_objects(case, [app["application"] for app in report["apps"]], answer["objects"])
+        assert not is_default or re.search(case.get("fails"), said), f"Argo CD says: {answer['error']}"
     else:
-        [app] = report["apps"]
-        same_objects(case, app["objects"], answer["objects"])
-    if warning := case.get("warns"):
+        result.ok()
+    if case.get("appset"):
+        ours = [app["application"] for app in report["apps"]]
+    else:
+        assert len(report["apps"]) == 1 or "error" in answer
+        ours = [obj for app in report["apps"] for obj in app.get("objects") or ()]
+    assert as_text(case, ours, version) == as_text(case, answer.get("objects", []), version)
+    if is_default and (warning := case.get("warns")):
         assert re.search(warning, result.stderr)

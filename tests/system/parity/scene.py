@@ -9,6 +9,7 @@ from tests.support.repos import Repo, Symlink, make_repo, write_files
 from tests.system.parity.cases import Case
 
 MAIN = "repo"
+CHILD = "children/app.yaml"
 PLACEHOLDER = re.compile(r"<(url|sha|short)(?::([^>]+))?>")
 
 
@@ -18,7 +19,8 @@ class Scene:
         self.folders: dict[str, Path] = {}
         for name, fields in case.get("repos", {}).items():
             self.build(name, fields)
-        self.repo = self.build(MAIN, case.fields)
+        child = {CHILD: json.dumps(self.document())} if "parent" in case.fields else {}
+        self.repo = self.build(MAIN, case.fields | {"files": case.get("files") | child})
 
     def url(self, name: str = MAIN) -> str:
         # Argo CD caches by URL, so each version of each case gets its own.
@@ -83,6 +85,24 @@ class Scene:
         if "appset" in case.fields:
             document |= {"kind": "ApplicationSet", "spec": case.get("appset")}
         return json.loads(self.fill(json.dumps(document)))
+
+    def parent(self) -> dict:
+        """The app that applies the one under test."""
+        parent = application(f"parent-{self.case.digest}")
+        parent["spec"]["source"] = {"repoURL": self.url(), "path": "children"}
+        parent["spec"]["syncPolicy"] = {"syncOptions": self.case.get("parent")}
+        return parent
+
+    def plugins(self) -> list[dict]:
+        head = {"apiVersion": "argoproj.io/v1alpha1", "kind": "ConfigManagementPlugin"}
+        return [
+            head
+            | {
+                "metadata": {"name": name},
+                "spec": spec | {key: {"command": ["sh", "-c", spec[key]]} for key in {"init", "generate"} & set(spec)},
+            }
+            for name, spec in self.case.get("plugins", {}).items()
+        ]
 
     def surroundings(self) -> list[dict]:
         """Argo CD's settings, and whatever else the case has in the cluster."""

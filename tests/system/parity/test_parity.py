@@ -1,8 +1,10 @@
 import pytest
 
 from tests.system.parity.cases import all_cases
-from tests.system.parity.harness import ask_argo_cd, check_undry, same_objects
+from tests.system.parity.harness import as_text, ask_argo_cd, check_undry
 from tests.system.parity.scene import Scene
+from tests.system.parity.versions import answer_of
+from tools.lab.builds import DEFAULT_VERSION
 
 CASES = all_cases()
 
@@ -15,14 +17,20 @@ def sample():
 
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_undry_gives_argo_cds_answer(case, undry, tmp_path):
-    check_undry(undry, Scene(case, tmp_path))
+    check_undry(undry, Scene(case, tmp_path), answer_of(DEFAULT_VERSION, case))
 
 
 @pytest.mark.parametrize("case", sample(), ids=str)
 def test_the_recording_is_current(case, lab, tmp_path):
     live = ask_argo_cd(lab, Scene(case, tmp_path))
     assert live.keys() == case.answer.keys(), live
-    same_objects(case, live.get("objects", []), case.answer.get("objects", []))
+    assert as_text(case, live.get("objects", [])) == as_text(case, case.answer.get("objects", []))
+
+
+@pytest.mark.parametrize("name", ["plugins/variables", "stored-apps/label-value-that-kubernetes-rejects"])
+def test_the_recording_of_the_optional_parts_is_current(name, private_lab, tmp_path):
+    case = next(case for case in CASES if str(case) == name)
+    assert ask_argo_cd(private_lab, Scene(case, tmp_path)) == case.answer
 
 
 def test_cases_expect_a_failure_exactly_where_argo_cd_fails():

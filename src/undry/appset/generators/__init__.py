@@ -53,4 +53,7 @@ def generate(call: Call) -> list[Parameters]:
     except SetError as error:
         error.generator = error.generator or call.label
         raise
-    return results if selector.empty else [one for one in results if selector.matches(flatten(one.stock))]
+    if selector.empty:
+        return results
+    string_maps = call.run.typed or call.run.context.rules.selects_in_string_maps
+    return [one for one in results if selector.matches(flatten(one.stock, string_maps=string_maps))]

@@ -49,6 +49,9 @@ class Call(NamedTuple):
 
     def parameters(self, tree: Object, flat: Object | None = None) -> Parameters:
         """Without `goTemplate`, the flat form is `flat`, or else the tree flattened."""
+        if later := () if self.run.typed else self.run.context.rules.later_parameters:
+            tree = {key: value for key, value in tree.items() if f"{self.kind}.{key}" not in later}
+            flat = flat and {key: value for key, value in flat.items() if f"{self.kind}.{key}" not in later}
         return Parameters(tree, None if self.run.go else flatten(tree) if flat is None else flat)
 
     def with_values(self, parameters: Parameters, values: dict[str, str], *, templated: bool = True) -> Parameters:
@@ -70,7 +73,7 @@ class Call(NamedTuple):
 
     def _rendered(self, values: dict[str, str], parameters: Parameters) -> dict[str, str]:
         run, budget, rendered = self.run, self.run.budget(), {}
-        visible = parameters.under(self.inherited) if run.context.rules.matrix_values_see_outer else parameters
+        visible = parameters.under(self.inherited) if run.context.rules.matrix_values_see == "both" else parameters
         try:
             for key, text in values.items():
                 path = (*self.path, "values", key)

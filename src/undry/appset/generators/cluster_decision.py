@@ -36,6 +36,11 @@ def generate(call: Call) -> list[Parameters]:
         with offering_a_file(call):
             decisions = _decisions(call, settings, selector, servers)
     for decision in decisions:
+        if not call.run.context.rules.decisions_may_hold_any_value and not all(
+            isinstance(it, str) for it in decision.values()
+        ):
+            message = f"Argo CD {call.run.context.argocd_version} crashes on a decision with a value that is not text"
+            raise call.error(message, hint="upgrade Argo CD, or keep to text")
         text = {key: stringify(value) for key, value in decision.items()}
         if "server" not in text and text.get("name") not in servers:
             message = f"a result has no server, and its name {text.get('name', '')!r} is not a known cluster's"

@@ -136,6 +136,8 @@ def _parse(call: Call, tree: Tree, path: str) -> list[Object]:
     except YamlError as error:
         raise InputError(error.message, at=Origin(path, error.line), hint=hint) from None
     objects = value if isinstance(value, list) else [value]
+    if not objects and not call.run.context.rules.empty_array_yields_nothing:
+        objects = [None]
     if not all(isinstance(one, dict | None) for one in objects):
         raise InputError("expected a map or a list of maps", at=Origin(path), hint=hint)
     return [with_floats(one or {}) for one in objects]

@@ -39,7 +39,7 @@ def generate(call: Call) -> list[Parameters]:
             visible = first.under(call.inherited)
             previous, body = body, render(visible, budget) if visible.stock else second.body
             run.impure |= budget.impure
-            if _renders_late(run, second.kind) or (run.typed and run.context.rules.matrix_values_see_outer):
+            if _renders_late(run, second.kind) or (run.typed and run.context.rules.matrix_values_see == "both"):
                 inner = generators.generate(second._replace(body=body, inherited=visible))
             # Most second generators do not depend on the first.
             elif repr(body) != repr(previous):
@@ -81,18 +81,17 @@ def _is_go_shaped(run: Run) -> bool:
 
 
 def _compile(run: Run, kind: str, body: Object, path: FieldPath) -> Render:
-    """Render a generator with the first one's parameters. Before Argo CD 3.5, its `values` wait for its own."""
+    """Render a generator with the first one's parameters. Its `values` may have to wait for its own."""
+    values_see = "own" if run.typed else run.context.rules.matrix_values_see
     fields: dict[str, Render] = {}
     for key, value in body.items():
         if key == "elementsYaml" and is_templated(value):
             fields[key] = _pasted(PastedYaml(value, (*path, key), run.fields))
         elif key == "generators" and kind in COMBINING and isinstance(value, list):
             fields[key] = _nested(run, value, (*path, key), _renders_late(run, kind))
-        elif (
-            key == "values" and isinstance(value, dict) and run.context.rules.matrix_values_see_outer and not run.typed
-        ):
+        elif key == "values" and isinstance(value, dict) and values_see == "both":
             fields[key] = _early_values(run, value, (*path, key))
-        elif key not in ("values", "template"):
+        elif key != "template" and (key != "values" or values_see == "outer"):
             fields[key] = run.fields.compile(value, (*path, key))
     return _replacing(body, fields)
 

@@ -4,7 +4,7 @@ from undry.appset import generators
 from undry.appset.errors import summary
 from undry.appset.generators.call import Call, Settings
 from undry.appset.generators.nesting import child, combined
-from undry.appset.parameters import Parameters
+from undry.appset.parameters import Parameters, stringify
 from undry.golang.json_writer import marshal
 from undry.golang.template.values import plain
 from undry.model.objects import Object
@@ -27,6 +27,8 @@ def generate(call: Call) -> list[Parameters]:
         for key in merged.keys() & override.keys():
             base, winner = merged[key], override[key]
             flat = None if base.flat is None else base.flat | winner.stock
+            if flat and not call.run.context.rules.merge_keeps_types:
+                flat = {name: stringify(value) for name, value in flat.items()}
             merged[key] = Parameters(combined(call, base.tree, winner.tree), flat)
     return list(merged.values())
 

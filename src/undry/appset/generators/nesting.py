@@ -19,6 +19,14 @@ def child(call: Call, index: int, entry: Object) -> Call:
     if found.body.get("template"):
         hint = f"move it to the {call.kind} generator"
         call.run.warn("Argo CD ignores the template of a child generator", (*found.path, "template"), hint)
+    run = call.run
+    if (
+        call.depth
+        and found.selector
+        and not (run.typed or run.spec.apply_nested_selectors or run.context.rules.applies_nested_selectors)
+    ):
+        run.warn("Argo CD ignores this selector", (*path, "selector"), "set applyNestedSelectors: true")
+        found = found._replace(selector=None)
     return found._replace(inherited=call.inherited)
 
 

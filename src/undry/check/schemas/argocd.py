@@ -8,7 +8,7 @@ import msgspec
 
 from undry.check.schemas.schema import Schema
 from undry.check.schemas.structure import Dialect
-from undry.model.argocd_versions import VERSIONS, ArgocdVersion
+from undry.model.argocd_versions import SERIES, ArgocdVersion
 from undry.model.objects import Object
 from undry.model.typed import FieldPath
 
@@ -17,15 +17,14 @@ SERVED = "v1alpha1"
 
 
 def argocd_schema(kind: str, version: ArgocdVersion) -> Schema:
-    return _schema(_table()["releases"][f"{version[0]}.{version[1]}"][kind])
+    return _schema(_table()["releases"][version.series][kind])
 
 
 def first_release_with(obj: Object, path: FieldPath, version: ArgocdVersion) -> str:
     """The first version after `version` that knows the field, or nothing."""
-    known = list(VERSIONS)
-    for later in known[known.index(version) + 1 :]:
+    for later in (known for known in SERIES.values() if known[:2] > version[:2]):
         if all(violation.path != path for violation in argocd_schema(obj["kind"], later).violations(obj)):
-            return f"{later[0]}.{later[1]}"
+            return later.series
     return ""
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from undry.fleet.discovery.documents import Documents
+from undry.model.argocd_versions import DEFAULT_ARGOCD, nearest_known, rules_of
 from undry.model.config.file import CONFIG_FILE, ClusterConfig, Instance
 from undry.model.objects import Resource, identify, same_data
 from undry.model.problems import Code, InputError, Origin, Problem, UndryError
@@ -51,7 +52,9 @@ def build_catalog(
 
 def renders_the_same(one: Catalog, other: Catalog) -> bool:
     def essence(catalog: Catalog) -> object:
-        return catalog.settings, catalog.clusters, catalog.namespace, [it.value for it in catalog.resources]
+        version = nearest_known(catalog.argocd.version) if catalog.argocd else DEFAULT_ARGOCD
+        installed = version.series, rules_of(version), catalog.idle_plugins, catalog.installed_apis
+        return catalog.settings, catalog.clusters, catalog.namespace, [it.value for it in catalog.resources], installed
 
     return essence(one) == essence(other)
 
@@ -148,5 +151,5 @@ def _extended(cluster: Cluster, entry: ClusterConfig) -> Cluster:
         labels=entry.labels | cluster.labels,
         annotations=entry.annotations | cluster.annotations,
         kube_version=entry.kube_version or cluster.kube_version,
-        api_versions=entry.api_versions or cluster.api_versions,
+        api_versions=cluster.api_versions if entry.api_versions is None else entry.api_versions,
     )

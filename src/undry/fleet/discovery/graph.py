@@ -18,6 +18,8 @@ from undry.model.lock import PinId
 from undry.model.objects import Resource, ResourceId, identify, text_at, with_metadata
 from undry.model.problems import Origin, Problem, UndryError
 from undry.model.resources.application import is_application
+from undry.model.resources.stored import has_null_values, without_nulls
+from undry.model.resources.sync_options import apply_mode
 from undry.render.sandbox.mentions import DISCOVERY
 from undry.sources.context import InstanceContext
 from undry.sources.tree import OutsideError, clean
@@ -136,7 +138,19 @@ class Graph:
         is_traced = node.identity and all(source.type == "kustomize" for source in sources)
         written = self._written_in(node.files) if is_traced else {}
         definitions = (resource for resource in resources if is_definition(resource.value))
-        return [(Resource(it.value, written.get(_kind_and_name(it), it.origin)), None) for it in definitions]
+        children = (Resource(it.value, written.get(_kind_and_name(it), it.origin)) for it in definitions)
+        return [(self._as_stored(child, node), None) for child in children]
+
+    def _as_stored(self, child: Resource, parent: Node) -> Resource:
+        """Once its parent has synced it."""
+        if not (parent.identity and self._context.rules.apply_drops_nulls and has_null_values(child.value)):
+            return child
+        if not apply_mode(child.value, parent.resource.value).is_client_side:
+            return child
+        message = f"{identify(child.value)} loses the nulls in valuesObject when its parent syncs it, as in Argo CD"
+        hint = "write them in helm.values or a values file, or sync it with ServerSideApply=true"
+        parent.warnings.append(Problem(message, child.origin, hint))
+        return Resource(without_nulls(child.value), child.origin)
 
     def _written_in(self, files: list[str]) -> dict[tuple[str, str], Origin]:
         """By kind and name, where the definitions stand that Kustomize passes on without saying whence."""

@@ -19,7 +19,7 @@ from undry.model.objects import Resource
 from undry.model.problems import Code, InputError, Origin, Problem, UndryError
 from undry.model.settings.kustomization import settings_in_kustomization
 from undry.render.kustomize.kustomization import KUSTOMIZATION_FILES, Kustomization, kustomizations
-from undry.render.sandbox.mentions import CLUSTER_SECRET, DISCOVERY
+from undry.render.sandbox.mentions import CLUSTER_SECRET, DISCOVERY, INSTALLATION
 from undry.sources.tree import Entry, OutsideError, Tree, clean, join, read_all
 
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -52,12 +52,16 @@ class Scan:
         self._patches: set[str] = set()
         # For each file or folder, the kustomizations that name it as a resource, a patch or a chart's values.
         self.named_by: dict[str, list[str]] = {}
+        # The files that may say which Argo CD is installed, and with which sidecars.
+        self.about_argocd: dict[str, Entry] = {}
         files = dict(self._files(tuple(ignore)))
         if len(files) > _LONG_SCAN:
             engine.services.tools.look_ahead()
         mentioning = self._mentioning(files)
         mentioned = set(mentioning)
-        self.looked_into = mentioned | {problem.at.file for problem in self.unreadable if problem.at}
+        self.looked_into = (
+            mentioned | self.about_argocd.keys() | {problem.at.file for problem in self.unreadable if problem.at}
+        )
         named = {path: entry for path, entry in files.items() if path.rpartition("/")[2] in KUSTOMIZATION_FILES}
         kustomizations(engine.files).read_ahead(named.values())
         for path, entry in named.items():
@@ -133,7 +137,9 @@ class Scan:
         found = []
         for path, entry in files.items():
             try:
-                found += [path] if known.of(self._tree, path, entry) & (DISCOVERY | CLUSTER_SECRET) else []
+                flags = known.of(self._tree, path, entry)
+                found += [path] if flags & (DISCOVERY | CLUSTER_SECRET) else []
+                self.about_argocd |= {path: entry} if flags & INSTALLATION else {}
             except LimitError as error:
                 hint = f"{error.problem.hint}, or list the file under `ignore` in undry.yaml"
                 self.unreadable.append(Problem(error.problem.message, Origin(path), hint, code=Code.UNREADABLE_FILE))

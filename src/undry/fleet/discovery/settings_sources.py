@@ -21,7 +21,7 @@ def settings_pieces(view: RepoView, scan: Scan, live: Sequence[Node], *, alone: 
     """Those that the instance's apps use. If they use none, an instance that is `alone` gets all that there are."""
     used: list[Resource] = []
     for node in live if scan.settings_pieces else ():
-        files = dict.fromkeys(_files_used(view, scan, node.app.application)) if node.app else {}
+        files = dict.fromkeys(files_used(view, scan, node.app.application)) if node.app else {}
         pieces = [piece for file in files for piece in scan.settings_pieces.get(file, ())]
         # As Helm merges them, so that a file that overrides another is no rival of it.
         if values := [piece for piece in pieces if "kind" not in piece.value]:
@@ -31,7 +31,7 @@ def settings_pieces(view: RepoView, scan: Scan, live: Sequence[Node], *, alone: 
     return used or [piece for pieces in scan.settings_pieces.values() for piece in pieces if alone]
 
 
-def _files_used(view: RepoView, scan: Scan, application: Application) -> Iterator[str]:
+def files_used(view: RepoView, scan: Scan, application: Application) -> Iterator[str]:
     own_refs = {f"${it.ref}" for it in application.sources if it.ref and view.is_own(it.repo_url)}
     for source in application.sources:
         is_own = not source.chart and view.is_own(source.repo_url)

@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
@@ -14,6 +14,7 @@ from undry.compile.blocks.substitution import substituted
 from undry.compile.compiled import Compiled
 from undry.fleet.app import App, Output
 from undry.fleet.discovery.documents import Documents, is_catalogued, is_definition
+from undry.fleet.execution.capabilities import CapabilityTests
 from undry.fleet.execution.renderer import Renderer, Turn
 from undry.fleet.execution.schedule import in_parallel
 from undry.fleet.lines import BAD_INPUT, failure, locate
@@ -51,6 +52,7 @@ class Engine:
         """`turn` is entered around each run of a tool."""
         self.services, self.files, self.documents = services, Files(services), Documents(services)
         self._renderer = Renderer(services, turn)
+        self._capabilities = CapabilityTests(self._renderer)
         # Discovery defines more apps than it keeps, and copies those that it keeps.
         self._plans: WeakKeyDictionary[Compiled, AppPlan] = WeakKeyDictionary()
         self._keys: WeakKeyDictionary[Compiled, str | None] = WeakKeyDictionary()
@@ -109,12 +111,15 @@ class Engine:
             self._keys[app.compiled] = self._input_key(app)
         return self._keys[app.compiled]
 
-    def render(self, app: App, reason: str = "asked for", *, fresh: bool = False, later: bool = False) -> Output:
+    def render(
+        self, app: App, reason: str = "asked for", *, fresh: bool = False, later: bool = False, examine: bool = False
+    ) -> Output:
         """`reason` shows in `--timings`.
 
         `fresh` takes the plain way, and trusts no cache and no earlier render. With `later` it also moves the clock.
+        `examine` finds out whether the result depends on assumed capabilities, which may take more renders.
         """
-        output = self.render_as_written(app, reason, fresh=fresh, later=later)
+        output = self.render_as_written(app, reason, fresh=fresh, later=later, examine=examine)
         is_overlooked = self.services.options.recurse and not app.walked and not self.may_have_children(app)
         if is_overlooked and any(is_definition(obj) or is_catalogued(obj) for obj in output.objects):
             message = "it makes Applications or settings that none of its inputs mention, so discovery passed them over"
@@ -128,11 +133,13 @@ class Engine:
         *,
         fresh: bool = False,
         later: bool = False,
+        examine: bool = False,
     ) -> Iterator[tuple[App, Output]]:
         """In parallel, in order, and holding few outputs at a time."""
 
         def render(app: App) -> Output:
-            return self.render(app, reason if isinstance(reason, str) else reason[app], fresh=fresh, later=later)
+            why = reason if isinstance(reason, str) else reason[app]
+            return self.render(app, why, fresh=fresh, later=later, examine=examine)
 
         apps = list(apps)
         with self.expecting(() if fresh else apps):
@@ -143,7 +150,9 @@ class Engine:
         plans = (self._plans.get(app.compiled) for app in apps if not app.compiled.sensitive)
         return self._renderer.expecting(source for plan in plans if plan for source in plan.sources)
 
-    def render_as_written(self, app: App, reason: str, *, fresh: bool = False, later: bool = False) -> Output:
+    def render_as_written(
+        self, app: App, reason: str, *, fresh: bool = False, later: bool = False, examine: bool = False
+    ) -> Output:
         """With child resources not yet compiled."""
         problem, warnings = self.problem(app), self.warnings(app)
         if problem:
@@ -157,6 +166,10 @@ class Engine:
                     rendered, reused = self._renderer.render_fresh(source, later=later), False
                 else:
                     rendered, reused = self._renderer.render(source, keep=keep, sensitive=sensitive)
+                if examine and (
+                    assumed := self._capabilities.assumption(source, rendered.objects, sensitive=sensitive)
+                ):
+                    output.warnings.append(assumed.located(app.origin))
                 texts = app.compiled.substitutions.get(source.request.place)
                 output.objects += substituted(rendered.objects, texts) if texts else rendered.objects
                 output.origins += rendered.origins
@@ -164,9 +177,30 @@ class Engine:
                 output.warnings += [warning.located(app.origin) for warning in rendered.warnings]
                 all_reused &= reused
         except BAD_INPUT as error:
-            output, all_reused = Output(problem=failure(error, app.origin, app.context), warnings=warnings), False
+            problem = failure(error, app.origin, app.context)
+            if examine and (assumed := self._capabilities.assumption(source, None, sensitive=sensitive)):
+                problem = msgspec.structs.replace(problem, hint=f"{assumed.message}; {assumed.hint}")
+            output, all_reused = Output(problem=problem, warnings=warnings), False
         self.services.timings.apps.append(AppTiming(str(app.id), time.monotonic() - start, reason, all_reused))
         return output
+
+    def installed_by(self, app: App) -> frozenset[str] | None:
+        """The APIs that its CRDs add to its cluster. None if it fails."""
+        sources = (source for source in self.plan(app).sources if source.mentions & mentions.CRDS)
+        with suppress(*BAD_INPUT):
+            found = [self._capabilities.installed_by(source, sensitive=app.compiled.sensitive) for source in sources]
+            return None if self.problem(app) else frozenset().union(*found)
+        return None
+
+    def assumption_behind_children(self, app: App) -> Problem | None:
+        """Whether the Applications that a parent renders depend on capabilities that are only assumed."""
+        sensitive = app.compiled.sensitive
+        for source in self.plan(app).sources:
+            if source.request.answers and source.request.answers.may_be_assumed:
+                objects = self._renderer.render(source, keep=True, sensitive=sensitive)[0].objects
+                if assumed := self._capabilities.assumption(source, objects, sensitive=sensitive, only=is_definition):
+                    return assumed
+        return None
 
     def _input_key(self, app: App) -> str | None:
         parts: list[object] = [source.key for source in self.plan(app).sources]

@@ -1,6 +1,5 @@
 """The text of a first `undry.yaml`: what could be inferred, and in comments what the user may need to add."""
 
-import contextlib
 import json
 import re
 from collections.abc import Iterator
@@ -8,13 +7,12 @@ from typing import Any
 
 from undry.fleet.init.inference import InferredConfig, Root
 from undry.golang.yaml.reader import YamlError, load
-from undry.model.argocd_versions import DEFAULT_ARGOCD, VERSIONS
+from undry.model.argocd_versions import DEFAULT_ARGOCD, nearest_known
 from undry.model.config.file import CONFIG_VERSION
 from undry.model.objects import dig, strings_at
-from undry.model.problems import Code, UndryError
+from undry.model.problems import Code
 from undry.sources.tree import Tree, clean, join
 
-_ARGOCD_RELEASE = re.compile(rb"argoproj/(?:argocd:|argo-cd/|argo-cd\S*[?&]ref=)v(\d{1,2})\.(\d{1,2})\.\d")
 _CLUSTER_FIELD = re.compile(r"\{\{[^{}]*?metadata\.(labels|annotations)\.([\w./-]+)")
 _MOST_SHOWN = 12
 
@@ -40,17 +38,10 @@ def _version(inferred: InferredConfig) -> list[str]:
     lines = ["# Your Argo CD's version, which decides those of Helm and Kustomize."]
     if given := inferred.fleet.services.options.argocd_version:
         return [*lines, f"argocdVersion: {json.dumps(given)}"]
-    version, file = max(_releases_named(inferred.fleet.view.tree), default=(DEFAULT_ARGOCD, ""))
-    lines += [f"# This one is named in {_scalar(file)}."] if file else []
-    return [*lines, f'# argocdVersion: "{version[0]}.{version[1]}"']
-
-
-def _releases_named(tree: Tree) -> Iterator[tuple[tuple[int, int], str]]:
-    for path, entry in tree.walk(submodules=False):
-        with contextlib.suppress(UndryError):
-            text = entry.read() if entry.is_file and path.endswith((".yaml", ".yml")) else b""
-            found = ((int(major), int(minor)) for major, minor in _ARGOCD_RELEASE.findall(text))
-            yield from ((version, path) for version in found if version in VERSIONS)
+    contexts = inferred.fleet.contexts.values()
+    installed = max((context.catalog.argocd for context in contexts if context.catalog.argocd), default=None)
+    lines += [f"# This one is named in {_scalar(installed.file)}."] if installed else []
+    return [*lines, f'# argocdVersion: "{nearest_known(installed.version if installed else DEFAULT_ARGOCD).series}"']
 
 
 def _roots(inferred: InferredConfig) -> list[str]:
@@ -113,7 +104,7 @@ def _clusters(inferred: InferredConfig) -> list[str]:
                     wanted["labels"].setdefault(str(term.get("key")), str(values[0]))
         for kind, key in _CLUSTER_FIELD.findall(json.dumps(document)):
             wanted[kind].setdefault(key, "")
-    about = "# Destination clusters. Charts that read .Capabilities need kubeVersion and apiVersions."
+    about = "# Destination clusters. undry says so when a chart needs kubeVersion or apiVersions."
     lines = [
         "clusters:",
         "  - name: in-cluster",

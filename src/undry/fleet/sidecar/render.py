@@ -29,6 +29,8 @@ from undry.sources.tree import FolderTree
 class PluginRepoView(RepoView):
     """A copy of one revision, which may have no history."""
 
+    is_told_capabilities = True
+
     def __init__(self, services: Services, root: Path, env: Mapping[str, str]) -> None:
         empty = services.scratch / "no-history"
         empty.mkdir()

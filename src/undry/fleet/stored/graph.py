@@ -13,6 +13,7 @@ from undry.model.objects import identify, is_secret
 from undry.model.options import Options
 from undry.model.problems import UndryError
 from undry.model.resources.application import AppId, is_application
+from undry.render.sandbox.mentions import CRDS, INSTALLATION
 from undry.sources.git import urls
 from undry.sources.git.revisions import HEADS
 from undry.sources.repo_view import RepoView
@@ -117,7 +118,7 @@ def catalog_hashes(fleet: Fleet) -> dict[str, str]:
             for it in catalog.clusters
         ]
         resources = [identify(it.value) if is_secret(it.value) else it.value for it in catalog.resources]
-        hashes[name] = _hash([catalog.settings, catalog.namespace, clusters, resources])
+        hashes[name] = _hash([catalog.settings, catalog.namespace, clusters, resources, context.argocd_version])
     return hashes
 
 
@@ -136,6 +137,7 @@ def _leaves(fleet: Fleet) -> Iterator[Leaf]:
     assert fleet.scan
     by_file: dict[str, list[Leaf]] = defaultdict(list)
     needed = {it.at.file for it in (*fleet.errors, *fleet.warnings) if it.at} | fleet.scan.settings_pieces.keys()
+    needed |= fleet.scan.about_argocd.keys()
     for position, app in enumerate(fleet.apps):
         if (reads := reads_of(fleet, app)) is None:
             needed.add(app.origin.file)
@@ -166,6 +168,11 @@ def reads_of(fleet: Fleet, app: App) -> tuple[str, ...] | None:
         return None
     paths = set()
     for source in engine.plan(app).sources:
+        # CRDs and Argo CD itself bear on other apps, and what is assumed depends on them.
+        if source.mentions & (CRDS | INSTALLATION) or (
+            source.request.answers and source.request.answers.may_be_assumed
+        ):
+            return None
         reads = source.plan.task.reads()
         # Through the build environment, an app may depend on the commit.
         if reads is None or view.commit[:7].encode() in msgspec.json.encode(source.plan.invocation):

@@ -33,7 +33,7 @@ class Printer:
         self.fleet, self.order = (self._cache and self._narrowed(self._cache)) or self._whole(paths)
 
     def __iter__(self) -> Iterator[Printed]:
-        outputs = self._engine.render_many([it for it in self.order if isinstance(it, App)])
+        outputs = self._engine.render_many([it for it in self.order if isinstance(it, App)], examine=True)
         whole: Fleet | None = None
         for item in self.order:
             if isinstance(item, App):
@@ -44,7 +44,7 @@ class Printer:
             else:
                 # It is damaged, or was pruned just now.
                 whole = whole or load_fleet(self._engine, self._view)
-                yield self._printed(whole, app := whole.by_id[item.id], self._engine.render(app))
+                yield self._printed(whole, app := whole.by_id[item.id], self._engine.render(app, examine=True))
 
     def _whole(self, paths: Sequence[str]) -> tuple[Fleet, Sequence[App | Leaf]]:
         fleet = load_fleet(self._engine, self._view, paths)

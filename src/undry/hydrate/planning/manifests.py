@@ -11,7 +11,7 @@ from undry.fleet.hydrated import omissions
 from undry.golang.yaml.writer import dump_all
 from undry.hydrate.branch.resource_files import file_names, joined
 from undry.model.objects import Object
-from undry.render.applied import as_hydrated
+from undry.render.applied import as_hydrated, keeps_tracking
 
 
 def manifest_of(app: App, objects: Sequence[Object]) -> bytes:
@@ -28,7 +28,10 @@ def input_key(engine: Engine, app: App) -> str | None:
     if not (key := engine.input_key(app)):
         return None
     catalog = app.context.catalog
-    if catalog.settings.tracking_method != "annotation":
+    if keeps_tracking(app.application, app.context):
+        key += f" tracked={app.context.tracking_method},{catalog.settings.installation_id},{app.id.namespace}"
+        key += f",{app.id.name},{app.application.spec.destination.namespace}"
+    if app.context.tracking_method != "annotation":
         # Label tracking can leave the app's name in the manifest.
         key += f" {catalog.settings.instance_label_key}={app.application.instance_name(catalog.namespace)}"
     if decisions := omissions(app):

@@ -10,7 +10,7 @@ from undry.hydrate.plan import AppResult, BranchPlan, Plan
 from undry.hydrate.planning.branch import plan_branch
 from undry.hydrate.planning.owners.abandoned import find_abandoned
 from undry.hydrate.planning.policy import Policy
-from undry.hydrate.planning.renders import Progress, Render, render_manifests, repeat_renders
+from undry.hydrate.planning.renders import Progress, Render, inherited_doubts, render_manifests, repeat_renders
 from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.planning.secrets.generated import rotation
 from undry.hydrate.planning.state import BranchState, apps_to_render, read_branch
@@ -52,6 +52,8 @@ def plan_hydration(
     with timings.stage("render"):
         needed = {it: (state, why) for state in states for it, why in apps_to_render(state, scope, policy).items()}
         reasons = {it.app: why for it, (_, why) in needed.items() if it.app not in renders}
+        renders |= inherited_doubts(scope.fleet, reasons)
+        reasons = {app: why for app, why in reasons.items() if app not in renders}
         renders |= render_manifests(engine, reasons, blobs, progress)
         changing = (
             it for it, (state, _) in needed.items() if renders[it.app].blob != state.branch.manifest_id(it.path)

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import msgspec
 
 from undry.diff.digest import Digest, digest_of
 from undry.fleet.app import App, Output
 from undry.fleet.execution.engine import Engine
+from undry.fleet.fleet import Fleet
 from undry.fleet.hydrated import without_omitted
 from undry.fleet.variation import render_again
 from undry.hydrate.blobs import Blobs
@@ -16,10 +18,13 @@ from undry.hydrate.planning.manifests import manifest_of
 from undry.hydrate.planning.secrets.commands import shown_commands
 from undry.hydrate.planning.secrets.refusals import Secrets, find_secrets
 from undry.hydrate.planning.targets import is_git
-from undry.model.problems import Problem, UndryError
+from undry.model.problems import Code, Problem, UndryError
 from undry.model.secrets import Masker
 from undry.sources.git import urls
 from undry.version import VERSION
+
+# A preview shows such output with a warning, and a branch must not get it.
+_NOT_COMMITTED = (Code.ASSUMED_CAPABILITIES, Code.LATER_FIELD)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,13 +56,25 @@ def render_manifests(
     engine: Engine, reasons: Mapping[App, str], blobs: Blobs, progress: Progress | None = None, *, fresh: bool = False
 ) -> dict[App, Render]:
     """Each reason shows in `--timings`."""
-    renders, outputs = {}, engine.render_many(list(reasons), reasons, fresh=fresh)
+    renders, outputs = {}, engine.render_many(list(reasons), reasons, fresh=fresh, examine=not fresh)
     for app, output in progress(outputs, len(reasons)) if progress else outputs:
         try:
             renders[app] = Render(output.problem) if output.problem else _keep(app, output, engine, blobs)
         except UndryError as error:
             renders[app] = Render(error.problem.located(app.origin))
     return renders
+
+
+def inherited_doubts(fleet: Fleet, apps: Iterable[App]) -> dict[App, Render]:
+    """Refuse those that a parent might define differently, if the capabilities of its cluster were known."""
+    doubt_of, refused = cache(fleet.engine.assumption_behind_children), {}
+    for app in apps:
+        for parent in fleet.lineage(app):
+            if isinstance(parent, App) and (doubt := doubt_of(parent)):
+                refused[app] = Render(
+                    doubt.reworded(f"in its parent {parent.id}, {doubt.message}").located(parent.origin)
+                )
+    return refused
 
 
 def repeat_renders(
@@ -73,6 +90,8 @@ def repeat_renders(
 
 
 def _keep(app: App, output: Output, engine: Engine, blobs: Blobs) -> Render:
+    if doubt := next((it for it in output.warnings if it.code in _NOT_COMMITTED), None):
+        return Render(doubt)
     objects, omitted = without_omitted(app, output.objects)
     manifest = manifest_of(app, objects)
     if problem := guards.marker_refusal(manifest):

@@ -41,8 +41,9 @@ class ClusterConfig(Section, frozen=True):
     annotations: Annotated[dict[str, str], Meta(description="For cluster generators.")] = {}
     kube_version: Annotated[str, Meta(description="Its Kubernetes version, in quotes.")] = ""
     api_versions: Annotated[
-        tuple[str, ...], Meta(description="Each group/version and group/version/Kind that it serves.")
-    ] = ()
+        tuple[str, ...] | None,
+        Meta(description="Each group/version/Kind that it serves besides built-in ones and the apps' CRDs, or `[]`."),
+    ] = None
 
 
 class ToolVersions(Section, frozen=True):
@@ -53,7 +54,9 @@ class ToolVersions(Section, frozen=True):
 
 
 _Namespace = Annotated[str, Meta(description="Argo CD's own namespace. Default: that of argocd-cm, else argocd.")]
-_ArgocdVersion = Annotated[str | float, Meta(description="The Argo CD to match, in quotes. Default: 3.4.")]
+_ArgocdVersion = Annotated[
+    str | float, Meta(description="The Argo CD to match, in quotes. Default: the installed one, else 3.4.")
+]
 _Roots = Annotated[
     tuple[str | ChartRoot, ...],
     Meta(description="What is applied from outside git: files, folders, globs or charts. Default: discover them."),

@@ -20,7 +20,7 @@ class Cluster(msgspec.Struct, frozen=True, kw_only=True):
     labels: dict[str, str] = {}
     annotations: dict[str, str] = {}
     kube_version: str = ""
-    api_versions: tuple[str, ...] = ()
+    api_versions: tuple[str, ...] | None = None
     # Only a Secret that the caller passed: one from the repository must not decide what we connect to or run.
     secret: Object | None = None
     # The name of the file in which the caller passed it.

@@ -59,7 +59,8 @@ class Settings(msgspec.Struct, frozen=True):
     # The names that `source.kustomize.version` may use. Their paths are in Argo CD's image, so we never use them.
     kustomize_versions: tuple[str, ...] = ()
     value_file_schemes: tuple[str, ...] = ("https", "http")
-    tracking_method: str = "annotation"
+    # Empty means the default of that version of Argo CD.
+    tracking_method: str = ""
     instance_label_key: str = "app.kubernetes.io/instance"
     installation_id: str = ""
     # Any of "Helm", "Kustomize" and "Jsonnet".

@@ -11,7 +11,7 @@ from undry.golang.yaml.errors import RepeatedKey
 from undry.model.limits import LimitError
 from undry.model.problems import InputError, Problem
 from undry.model.resources.source import Directory
-from undry.render.directory.json_manifest import parse_json_manifest
+from undry.render.directory.json_manifest import is_json_stream, iter_json_stream, parse_json_manifest
 from undry.render.directory.jsonnet import JsonnetFiles
 from undry.render.manifests import ManifestError, iter_manifests, repeated_key_warning
 from undry.render.plan import Commands, Plan, Rendered, Request, Task
@@ -35,7 +35,8 @@ def plan(request: Request) -> Plan:
     programs = [path for path in files if path.endswith(".jsonnet") and _SKIP_MARKER not in as_utf8(files[path].read())]
     jsonnet = JsonnetFiles(request, options.jsonnet, programs, closure)
     folder = _Folder(request, files, jsonnet)
-    invocation = [[ascii(path) for path in files], jsonnet.invocation]
+    rules = request.context.rules
+    invocation = [[ascii(path) for path in files], jsonnet.invocation, rules.has_skip_marker, rules.reads_flow_yaml]
     return Plan(
         invocation,
         [closure],
@@ -48,6 +49,10 @@ def plan(request: Request) -> Plan:
 
 def _selected(request: Request, options: Directory) -> Iterator[str]:
     tree, folder = request.snapshot.tree, request.folder
+    if request.is_symlink:
+        message = "the path is a symlink, which Argo CD does not enter, so the app has no objects"
+        request.warn(message, f"name {folder or '.'} instead, or give the source a helm or kustomize block")
+        return
     no_jsonnet = "Jsonnet" in request.context.catalog.settings.disabled_types
     top = ((join(folder, name), entry) for name, entry in tree.children(folder).items())
     for path, entry in tree.walk(folder) if options.recurse else top:
@@ -58,6 +63,10 @@ def _selected(request: Request, options: Directory) -> Iterator[str]:
             continue
         if not options.include or _matches(request, options.include, relative):
             yield path
+
+
+def _is_skipped(request: Request, text: bytes) -> bool:
+    return _SKIP_MARKER in text and request.context.rules.has_skip_marker
 
 
 def _matches(request: Request, pattern: str, path: str) -> bool:
@@ -116,6 +125,8 @@ class _Folder(Task):
             text = repaired
         repeats: list[RepeatedKey] = []
         read = parse_json_manifest if path.endswith(".json") else partial(iter_manifests, repeats=repeats)
+        if not path.endswith(".json") and not request.context.rules.reads_flow_yaml and is_json_stream(text):
+            read = iter_json_stream
         try:
             for document in read(text, services):
                 rendered.objects.append(document.value)

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from undry.golang.numbers import as_unstructured
 from undry.golang.yaml.reader import Document
 from undry.model.limits import LimitError
-from undry.render.manifests import ManifestError
+from undry.render.manifests import ManifestError, why_no_object
 from undry.sources.workspace import Workspace
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -23,6 +23,25 @@ def parse_json_manifest(text: bytes, workspace: Workspace) -> Iterator[Document]
     if rest.strip()[:1] not in ("", "]", "}"):
         raise ManifestError("found multiple objects; only single objects are allowed in JSON files", 1)
     yield Document(value, 1)
+
+
+def is_json_stream(text: bytes) -> bool:
+    """Whether an older Argo CD reads it as JSON alone."""
+    return text[:4096].lstrip().startswith(b"{")
+
+
+def iter_json_stream(text: bytes, workspace: Workspace) -> Iterator[Document]:
+    rest = whole = text.decode(errors="replace")
+    while rest := rest.lstrip():
+        line = whole.count("\n", 0, len(whole) - len(rest)) + 1
+        try:
+            value, rest = decode_json(rest, workspace)
+        except ManifestError as error:
+            message = "this version of Argo CD reads text that starts with `{` as JSON only; start it with `---`"
+            raise ManifestError(message, line + error.line - 1) from None
+        if complaint := why_no_object(value):
+            raise ManifestError(complaint, line)
+        yield Document(value, line)
 
 
 def decode_json(text: str, workspace: Workspace) -> tuple[Any, str]:

@@ -11,15 +11,15 @@ from typing import Self
 
 from undry.golang.yaml.errors import RepeatedKey
 from undry.golang.yaml.writer import dump_kubernetes
+from undry.model.argocd_versions import Rules
 from undry.model.problems import Problem
 from undry.model.resources.source import Helm
-from undry.render import capabilities
+from undry.render.capabilities.questions import apis_named_in, questions_of
 from undry.render.helm.batch import releases
 from undry.render.helm.chart import Chart, find_chart
 from undry.render.helm.values import ValueFile, locate, require_file, value_files
 from undry.render.manifests import parse_output, repeated_key_warning
 from undry.render.plan import Apart, Commands, Pending, Plan, Rendered, Request, Task, Way
-from undry.render.sandbox import mentions
 from undry.render.sandbox.closure import Closure
 from undry.render.sandbox.files import Files
 from undry.render.sandbox.run import ToolError, run_tool
@@ -40,25 +40,18 @@ def plan(request: Request) -> Plan:
     helm = request.source.helm or Helm()
     if helm.version not in request.context.rules.helm_versions:
         raise request.error(f"helm version {helm.version!r} is not supported", "helm", "version", hint="remove it")
-    template = _Template(
-        request,
-        request.context.tool("helm"),
-        find_chart(request),
-        _release_arguments(request, helm) + _parameter_arguments(request, helm),
-        _file_parameters(request, helm),
-        value_files(request, helm),
-        _inline_values(request, helm),
-        _closing_arguments(request, helm),
-    )
-    inputs = [template.chart.closure]
-    for file in (*template.file_parameters.values(), *template.files):
+    tool, chart, parameters = request.context.tool("helm"), find_chart(request), _parameter_arguments(request, helm)
+    file_parameters, files = _file_parameters(request, helm), value_files(request, helm)
+    inline, inputs = _inline_values(request, helm), [chart.closure]
+    for file in (*file_parameters.values(), *files):
         if file.entry:
             inputs.append(Closure(request.files, Tree(file.entry)))
             inputs[-1].entries[""] = file.entry
-    unknown = request.wants_capabilities and not (request.capabilities.kube_version or helm.kube_version)
-    if unknown and template.chart.closure.mentions() & mentions.CAPABILITIES:
-        message = "the chart reads .Capabilities, and the cluster's are not known, so Helm's defaults apply"
-        request.warn(message, hint="pass --kube-version and --api-versions, or list the cluster in undry.yaml")
+    given = "\n".join([inline, *parameters])
+    questions, named_apis = questions_of(inputs, given), partial(apis_named_in, inputs, given)
+    version, apis = request.capabilities("helm", questions, named_apis, helm.kube_version, helm.api_versions)
+    opening, closing = _release_arguments(request, helm, version) + parameters, _closing_arguments(helm, apis)
+    template = _Template(request, tool, chart, opening, file_parameters, files, inline, closing)
     for message, hint in template.chart.dependencies.warnings if template.chart.dependencies else ():
         request.warn(message, hint)
     if not helm.skip_schema_validation and (schema := template.chart.forbidden_schema):
@@ -84,7 +77,7 @@ class _Template(Task):
     def arguments(self, place: Callable[[ValueFile], str], inline_file: str) -> list[str]:
         args = list(self.opening)
         for name, file in self.file_parameters.items():
-            args += ["--set-file", f"{name}={_escape_commas(place(file))}"]
+            args += ["--set-file", f"{name}={_escape_commas(place(file), self.request.context.rules)}"]
         for path in [*map(place, self.files), *([inline_file] if self.inline else [])]:
             args += ["--values", path]
         return args + self.closing
@@ -215,14 +208,13 @@ class _Template(Task):
         return join(self.request.folder, "Chart.yaml")
 
 
-def _release_arguments(request: Request, helm: Helm) -> list[str]:
+def _release_arguments(request: Request, helm: Helm, version: str) -> list[str]:
     # Argo CD's ParseInstanceName, which also cuts a name that has an underscore of its own.
     parts = request.app_name.split("_")
     name = helm.release_name or (parts[1] if len(parts) == 2 else request.app_name)
     if "getHostByName" in name:
         raise request.error("the release name asks a name server", "helm", "releaseName", hint="use a plain name")
     namespace = helm.namespace or request.env["ARGOCD_APP_NAMESPACE"]
-    version = capabilities.effective(request, "helm", helm.kube_version, helm.api_versions).kube_version
     flags = {"--name-template": name, "--namespace": namespace, "--kube-version": version}
     return [word for flag, value in flags.items() if value for word in (flag, value)]
 
@@ -232,7 +224,7 @@ def _parameter_arguments(request: Request, helm: Helm) -> list[str]:
     for flag, strings in (("--set", False), ("--set-string", True)):
         values = {item.name: item.value for item in helm.parameters if item.force_string == strings}
         for name, value in values.items():
-            args += [flag, f"{name}={_escape_commas(request.substitute(value))}"]
+            args += [flag, f"{name}={_escape_commas(request.substitute(value), request.context.rules)}"]
     return args
 
 
@@ -259,8 +251,8 @@ def _inline_values(request: Request, helm: Helm) -> str:
     return dump_kubernetes(helm.values_object)
 
 
-def _closing_arguments(request: Request, helm: Helm) -> list[str]:
-    args = [word for api in helm.api_versions or request.capabilities.api_versions for word in ("--api-versions", api)]
+def _closing_arguments(helm: Helm, apis: tuple[str, ...]) -> list[str]:
+    args = [word for api in apis for word in ("--api-versions", api)]
     switches = {
         "--include-crds": not helm.skip_crds,
         "--skip-schema-validation": helm.skip_schema_validation,
@@ -269,8 +261,10 @@ def _closing_arguments(request: Request, helm: Helm) -> list[str]:
     return args + [switch for switch, wanted in switches.items() if wanted]
 
 
-def _escape_commas(value: str) -> str:
-    return value if value.startswith("{") and value.endswith("}") else _UNESCAPED_COMMA.sub(r"\\,", value)
+def _escape_commas(value: str, rules: Rules) -> str:
+    if value.startswith("{") and value.endswith("}"):
+        return value
+    return _UNESCAPED_COMMA.sub(r"\\,", value) if rules.escapes_every_comma else re.sub(r"([^\\]),", r"\1\\,", value)
 
 
 def _on_disk(files: Files, file: ValueFile) -> Path:

@@ -1,5 +1,6 @@
 """Finding a Helm source's value files (`getResolvedValueFiles`, `util/io/path/resolved.go`)."""
 
+import os
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -10,10 +11,12 @@ from undry.model.resources.git_url import normalize_git_url
 from undry.model.resources.source import Helm, Source
 from undry.render.plan import Request
 from undry.render.sandbox.symlinks import require_contained_links
+from undry.render.snapshots import git_snapshot
 from undry.sources.repo_view import Snapshot
-from undry.sources.tree import Entry, OutsideError, clean, file_entry
+from undry.sources.tree import LINK, Entry, OutsideError, Tree, clean, file_entry
 
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*):")
+_MAX_LINKS = 10
 _GLOB = re.compile(r"[*?\[]")
 
 
@@ -34,10 +37,11 @@ def value_files(request: Request, helm: Helm) -> list[ValueFile]:
     """In the order in which Helm gets them."""
     named = [locate(request, written, "valueFiles", index) for index, written in enumerate(helm.value_files)]
     explicit = {file.place for file in named}
-    chosen: dict[tuple[str, str], ValueFile] = {}
+    chosen: list[ValueFile] = []
+    has_globs = request.context.rules.has_value_file_globs
     for index, file in enumerate(named):
         where = ("helm", "valueFiles", index)
-        if file.snapshot and _GLOB.search(file.path):
+        if has_globs and file.snapshot and _GLOB.search(file.path):
             matches = _expand(request, file, file.snapshot, where)
             if not matches and not helm.ignore_missing_value_files:
                 message = f"values file glob {helm.value_files[index]!r} matched no files"
@@ -50,14 +54,16 @@ def value_files(request: Request, helm: Helm) -> list[ValueFile]:
             if "," in found.path:
                 hint = "rename it: Helm splits the name there, also under Argo CD"
                 raise request.error(f"values file {found.path!r} has a comma in its name", *where, hint=hint)
-            chosen.setdefault(found.place, found)
-    return list(chosen.values())
+            chosen.append(found)
+    # A dictionary keeps the position of a key's first entry.
+    return list({file.place: file for file in chosen}.values()) if has_globs else chosen
 
 
 def locate(request: Request, written: str, *fields: str | int) -> ValueFile:
-    source, snapshot, start = request.source, request.snapshot, request.folder
+    source, snapshot, start = request.source, request.snapshot, request.written_folder
     name, _, rest = written.partition("/")
-    if request.refs is not None and name.startswith("$"):
+    has_refs = fields[0] == "valueFiles" or request.context.rules.file_parameters_have_refs
+    if has_refs and request.refs is not None and name.startswith("$"):
         source, snapshot = _referenced(request, request.refs, name, fields)
         written = f"/{rest}"
     text = request.substitute(written)
@@ -69,13 +75,26 @@ def locate(request: Request, written: str, *fields: str | int) -> ValueFile:
             raise request.error(f"the URL scheme {scheme[1]!r} is not allowed", "helm", *fields, hint=hint)
         return ValueFile(text, _download(request, text), source, None)
     try:
-        path, entry = snapshot.tree.resolve(clean(text, "" if text.startswith("/") else start))
+        path, entry = _resolve(snapshot.tree, clean(text, "" if text.startswith("/") else start))
     except OutsideError:
         message = f"file {written!r} resolved to outside repository root"
         raise request.error(message, "helm", *fields, hint="a leading / means the repository's root") from None
     if not path:
         raise request.error(f"file {written!r} resolved to the repository root", "helm", *fields, hint="name a file")
     return ValueFile(path, entry, source, snapshot)
+
+
+def _resolve(tree: Tree, path: str) -> tuple[str, Entry | None]:
+    """Argo CD follows a link to a file by joining names, so `..` in it does not mind the links among its folders."""
+    links: list[str] = []
+    found = tree.resolve(path, links)
+    for _step in range(_MAX_LINKS if links else 0):
+        folder, _, name = path.rpartition("/")
+        entry = tree.children(tree.resolve(folder)[0]).get(name)
+        if not entry or entry.mode != LINK:
+            return tree.resolve(path)
+        path = clean(os.fsdecode(entry.read()), folder)
+    return found
 
 
 def require_file(request: Request, file: ValueFile, written: str, *fields: str | int) -> Entry:
@@ -85,6 +104,8 @@ def require_file(request: Request, file: ValueFile, written: str, *fields: str |
         raise request.error(f"values file {file.path!r} is a folder", "helm", *fields, hint="name a file")
     folder, _, name = file.path.rpartition("/")
     close = did_you_mean(name, file.snapshot.tree.children(folder)) if file.snapshot else ""
+    if _GLOB.search(written) and not request.context.rules.has_value_file_globs:
+        close = f"Argo CD {request.context.argocd_version.series} has no globs here; list the files"
     hint = close or f"add {file.path} to git, or correct the name"
     raise request.error(f"values file {written!r} not found", "helm", *fields, hint=hint)
 
@@ -113,7 +134,7 @@ def _referenced(
     if source.chart:
         raise request.error(f"{name} refers to a chart, which a ref cannot", "helm", *fields, hint="refer to git")
     # Argo CD resolves a ref without its tagPrefix.
-    snapshot = request.context.view.snapshot(source.repo_url, source.target_revision)
+    snapshot = git_snapshot(request.context, source.repo_url, source.target_revision)
     require_contained_links(request.files, snapshot.tree)
     same_url = normalize_git_url(source.repo_url)
     if same_url == normalize_git_url(request.source.repo_url) and snapshot.revision != request.snapshot.revision:

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from undry.golang.yaml.reader import YamlError, load
 from undry.golang.yaml.writer import dump_kubernetes
 from undry.model.problems import InputError, MissingInputError
 from undry.model.resources.source import Kustomize
-from undry.render import capabilities
+from undry.render.capabilities.questions import Questions, apis_named_in, questions_of
 from undry.render.helm.schema_copies import copy_web_schemas
 from undry.render.helm.schemas import forbidden_schema
 from undry.render.kustomize import edits as kustomize_edits
@@ -41,7 +42,7 @@ def plan(request: Request) -> Plan:
     options, context = request.source.kustomize or Kustomize(), request.context
     tool = context.tool("kustomize", _registered_version(request, options))
     inputs = _inputs(request, options)
-    flags = _build_flags(request, options, tool)
+    flags = _build_flags(request, options, tool, inputs)
     helm = context.tool("helm") if inputs.uses_helm and "--enable-helm" in " ".join(flags) else None
     build = _Build(request, tool, helm, inputs, kustomize_edits.edits(request, options), flags)
     if helm and (schema := forbidden_schema(inputs.closure)):
@@ -185,6 +186,10 @@ def _registered_version(request: Request, options: Kustomize) -> str:
 def _inputs(request: Request, options: Kustomize) -> KustomizeInputs:
     inputs = KustomizeInputs(request)
     inputs.add_folder(request.folder)
+    needs_usual_name = options.patches and not request.context.rules.patches_any_kustomization
+    if needs_usual_name and "kustomization.yaml" not in request.snapshot.tree.children(request.folder):
+        message = f"Argo CD {request.context.argocd_version} adds patches only to a file named kustomization.yaml"
+        raise request.error(message, "kustomize", "patches", hint="rename the file")
     if options.components or options.patches:
         named = [path for written in kustomize_edits.components(request, options) for path in _glob(request, written)]
         added = Kustomization({"components": named, "patches": kustomize_edits.patches(options)})
@@ -208,12 +213,16 @@ def _glob(request: Request, component: str) -> list[str]:
     return ["../" * len(Path(request.folder).parts) + match for match in matches]
 
 
-def _build_flags(request: Request, options: Kustomize, tool: Tool) -> list[str]:
+def _build_flags(request: Request, options: Kustomize, tool: Tool, inputs: KustomizeInputs) -> list[str]:
     flags = list(request.context.catalog.settings.kustomize_build_options)
     if "--enable-helm" not in " ".join(flags) and not options.kube_version:
         return flags
-    version, apis = capabilities.effective(request, "kustomize", options.kube_version, options.api_versions)
-    if "--enable-helm" in " ".join(flags) and tool.numbers >= (5, 3):
+    is_told = "--enable-helm" in " ".join(flags) and request.context.rules.kustomize_gets_capabilities
+    is_told &= tool.numbers >= (5, 3)
+    questions = questions_of([inputs.closure]) if is_told and inputs.uses_helm else Questions()
+    named_apis = partial(apis_named_in, [inputs.closure], "")
+    version, apis = request.capabilities("kustomize", questions, named_apis, options.kube_version, options.api_versions)
+    if is_told:
         flags += ["--helm-kube-version", version] if version else []
         flags += [word for api in apis for word in ("--helm-api-versions", api)]
     return flags

@@ -58,7 +58,13 @@ def components(request: Request, options: Kustomize) -> list[str]:
         except OutsideError:
             return False
 
-    return [component for component in options.components if not options.ignore_missing_components or exists(component)]
+    found = [
+        component for component in options.components if not options.ignore_missing_components or exists(component)
+    ]
+    if options.components and not found and not request.context.rules.components_may_all_be_missing:
+        message = f"Argo CD {request.context.argocd_version} fails when all components are missing"
+        raise request.error(message, "kustomize", "components", hint="add one, or remove the list")
+    return found
 
 
 def _replicas(request: Request, options: Kustomize) -> list[str]:

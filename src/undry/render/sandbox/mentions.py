@@ -17,6 +17,7 @@ from undry.sources.web.archives import DAMAGED, members
 DISCOVERY = 1
 # A call of a template function that may use the clock, randomness or the order of a Go map.
 VARIATION = 2
+# `.Capabilities`, or the version of Kubernetes that a chart requires.
 CAPABILITIES = 4
 BUILD_ENVIRONMENT = 8
 CRDS = 16
@@ -26,13 +27,18 @@ SECRETS = 64
 # A function that may read the clock, also in text that only `tpl` will take for a template.
 CLOCK = 512
 EVERYTHING = CLOCK | SECRETS | DISCOVERY | VARIATION | CAPABILITIES | BUILD_ENVIRONMENT | CRDS | LOOKUP
-# These two are looked for in single files, and are no part of EVERYTHING.
+# These are no part of EVERYTHING.
 CLUSTER_SECRET = 128
 LFS_POINTER = 256
+# What a plugin is told of the cluster.
+KUBE_VARIABLES = 1024
+# Argo CD's image, chart, manifests or plugin server.
+INSTALLATION = 2048
 
 _CLOCK = call_of((*DATES, "now"))
 _LOOKUP = re.compile(rb"""(?<![\w.$"/-])lookup\s+["$.(]""")
 _SECRETS = re.compile(rb"kind\W{1,6}Secret|secretGenerator")
+_INSTALLATION = re.compile(rb"argo(?:-cd|cd:v|cd-cmp-server|proj/argocd|proj\.io/v1\w+\W+kind\W+ArgoCD)")
 _GZIP = b"\x1f\x8b"
 
 
@@ -55,8 +61,12 @@ def mentions_in(text: bytes) -> int:
         found |= CRDS
     if _SECRETS.search(text):
         found |= SECRETS
-    if b"Capabilities" in text:
+    if b"Capabilities" in text or b"kubeVersion" in text:
         found |= CAPABILITIES
+    if b"KUBE_VERSION" in text or b"KUBE_API_VERSIONS" in text:
+        found |= KUBE_VARIABLES
+    if b"argo" in text and _INSTALLATION.search(text):
+        found |= INSTALLATION
     if b"ARGOCD_APP_" in text:
         found |= BUILD_ENVIRONMENT
     return found

@@ -30,7 +30,7 @@ def find_ref(refs: Mapping[str, str], revision: str, tag_prefix: str = "") -> st
         return "HEAD" if "HEAD" in refs else None
     if FULL_SHA.fullmatch(revision):
         return None
-    if _is_version(revision):
+    if is_version(revision):
         revision = tag_prefix + revision
     elif tag := _highest_tag(refs, revision, TAGS + tag_prefix):
         return tag
@@ -58,7 +58,7 @@ def _highest_tag(refs: Mapping[str, str], constraint: str, prefix: str) -> str |
     return prefix + best if best else None
 
 
-def _is_version(text: str) -> bool:
+def is_version(text: str) -> bool:
     try:
         parse_version(text)
     except SemverError:

@@ -19,7 +19,7 @@ from undry.sources.workspace import Workspace
 
 _PACKAGES = {"helm": "kubernetes-helm", "kustomize": "kustomize"}
 _VERSION_ARGUMENTS = {"helm": ("version", "--short"), "kustomize": ("version",)}
-_VERSION = re.compile(r"\d+\.\d+\.\d+")
+_VERSION = re.compile(r"\d+\.\d+(\.\d+)?")
 
 
 class Tool(NamedTuple):
@@ -52,12 +52,14 @@ class Tools:
             self._scout.start()
             self._workspace.cleanup.callback(self._scout.join)
 
-    def find(self, name: str, argocd: ArgocdVersion, version: str = "") -> Tool:
+    def find(self, name: str, argocd: ArgocdVersion, version: str = "", *, or_default: bool = False) -> Tool:
         """The caller's path, else a fitting one on PATH, else one in the cache, installed if need be.
 
         A `version` must be met as far as it is given. Without one, Argo CD's minor version is enough.
+        With `or_default`, the default Argo CD's tool will do where nothing can be installed, with a warning.
         """
-        return self._found.get((name, argocd, version), lambda: self._find(name, argocd, version.removeprefix("v")))
+        question = (name, argocd, version.removeprefix("v"), or_default and not version)
+        return self._found.get(question, lambda: self._find(*question))
 
     def at_hand(self, name: str, argocd: ArgocdVersion, version: str = "") -> Tool | None:
         """What `find` would give without installing anything."""
@@ -74,13 +76,16 @@ class Tools:
         prefix = self._prefix(name, wanted)
         return self._inspect(name, prefix / "bin" / name) if (prefix / "ready").exists() else None
 
-    def _find(self, name: str, argocd: ArgocdVersion, version: str) -> Tool:
+    def _find(self, name: str, argocd: ArgocdVersion, version: str, or_default: bool) -> Tool:
         if version and not re.fullmatch(r"\d{1,3}\.\d{1,3}(\.\d{1,3})?", version):
             raise InputError(f"{version!r} is not a {name} version", hint="write it like 3.19.4")
         wanted = version or rules_of(argocd).tools[name]
-        tool = self.at_hand(name, argocd, version) or self._install(name, wanted)
+        tool = self.at_hand(name, argocd, version)
+        if not tool and or_default and self._workspace.options.offline:
+            tool = self.at_hand(name, DEFAULT_ARGOCD)
+        tool = tool or self._install(name, wanted)
         if _minor(tool.version) != _minor(wanted) or (version and not f"{tool.version}.".startswith(f"{version}.")):
-            asker = "the configuration asks for" if version else f"Argo CD {argocd[0]}.{argocd[1]} has"
+            asker = "the configuration asks for" if version else f"Argo CD {argocd.series} has"
             message = f"using {name} {tool.version}, though {asker} {wanted}"
             self._workspace.report(Problem(message, hint=f"output may differ; --{name} PATH names another"))
         return tool
@@ -129,10 +134,17 @@ class Tools:
         result = process.run([path, *_VERSION_ARGUMENTS[name]], cwd=self._workspace.scratch)
         if result.code or not (found := _VERSION.search(result.stdout.decode(errors="replace"))):
             raise InputError(f"{path} does not tell its {name} version", hint=f"pass a real {name} with --{name}")
+        version = found[0] if found[1] else _packaged_version(name, path, found[0])
         if not is_shim:
             with contextlib.suppress(OSError):
-                write_atomically(note, found[0].encode())
-        return Tool(path, found[0])
+                write_atomically(note, version.encode())
+        return Tool(path, version)
+
+
+def _packaged_version(name: str, path: Path, minor: str) -> str:
+    """Some of conda-forge's builds call themselves `v3.15+unreleased`. Their package knows the rest."""
+    records = (path.resolve().parent.parent / "conda-meta").glob(f"{_PACKAGES[name]}-{minor}.*.json")
+    return next((record.name.split("-")[-2] for record in records), minor)
 
 
 def _minor(version: str) -> str:
