@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The tests start undry many times, and compiling it each time would double their length.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test quick lint matrix fuzz bench demo reference
+.PHONY: parity test quick lint matrix fuzz bench demo reference
 
 test: lint
 	$(BIN)/pytest -n 2 --dist loadgroup
@@ -21,6 +21,12 @@ lint: .venv/ready
 # The tests that need no lab, on the lowest dependencies and on the newest Python.
 matrix: .venv/ready
 	$(BIN)/python -m tools.matrix $(TESTS)
+
+# Ask a running Argo CD of that version every parity case, and compare undry with its answers.
+ARGOCD ?= 3.4
+parity: .venv/ready
+	$(BIN)/python -m tests.system.parity.record --version $(ARGOCD)
+	PARITY_VERSION=$(ARGOCD) $(BIN)/pytest -n 2 -q -m "not lab" tests/system/parity tests/appset/test_stock.py
 
 FUZZ_SECONDS ?= 60
 fuzz: .venv/ready

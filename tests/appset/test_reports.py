@@ -85,7 +85,7 @@ def test_a_destination_with_name_and_server_is_excluded(expanded):
 
 def test_applications_are_normalized_as_the_controller_does(expanded):
     empty = {"repoURL": "r", "helm": {}, "kustomize": {"forceCommonLabels": True}, "directory": {"recurse": False}}
-    (one,) = expanded(listed([{"name": "a"}], spec={"project": "", "syncPolicy": {}, "source": empty})).applications
+    (one,) = expanded(listed([{"name": "a"}], spec={"syncPolicy": {}, "source": empty})).applications
     assert one.document["spec"].keys() == {"project", "source", "destination"}
     assert (one.document["spec"]["project"], one.document["spec"]["source"]) == ("default", {"repoURL": "r"})
 

@@ -43,7 +43,10 @@ def test_a_mistake_is_reported_once_wherever_the_resource_comes_from(check, tmp_
 
 def test_a_generated_application_needs_valid_labels(check, tmp_path):
     repo = make_repo(tmp_path, WEB | {"set.yaml": application_set({"branch": "feature/{{name}}"})})
-    assert found(check(repo), "rule", "app", "file") == [("invalid-metadata", "web", "set.yaml")]
+    result = check(repo)
+    [error] = result.json()["errors"]
+    assert (result.code, error["file"]) == (2, "set.yaml")
+    assert "the label branch: 'feature/web' is not valid" in error["message"]
 
 
 def test_the_schema_is_that_of_the_version(check, tmp_path):

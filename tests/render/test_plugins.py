@@ -53,18 +53,18 @@ def plugin_repo(tmp_path, *plugins, files=None, **source):
 def test_gets_argo_cds_environment_and_none_of_the_callers(undry, tmp_path):
     generate = {"command": [sys.executable, "-c", PRINT_ENVIRONMENT]}
     repo = plugin_repo(tmp_path, plugin(version="v2", generate=generate), plugin=BLOCK | {"name": "make-v2"})
-    options = ("--allow-exec", "--kube-version", "v1.33.1-eks", "--api-versions", "b/v1,a/v1")
+    options = ("--allow-exec", "--kube-version", "v1.33.1-eks", "--api-versions", "v1/Pod,a/v1")
     env = data(undry, repo, *options, env={"GITHUB_TOKEN": "the-callers"})["env"]
     assert {
         "ARGOCD_APP_NAME": "shop",
         "ARGOCD_APP_REVISION": repo.sha(),
         "ARGOCD_ENV_WHO": "shop on 1.33.1 costs $5",
-        "KUBE_API_VERSIONS": "a/v1,b/v1",
+        "KUBE_API_VERSIONS": "a/v1,v1/Pod",
         "PARAM_PLAIN_TEXT": "$ARGOCD_APP_NAME <b>",
         "PARAM_LIST_1": "b",
         "PARAM_TABLE_A_B": "2",
         "ARGOCD_APP_PARAMETERS": '[{"name":"plain-text","string":"$ARGOCD_APP_NAME \\u003cb\\u003e"},'
-        '{"name":"list","array":["a","b"]},{"name":"table","map":{"a.b":"2","z":"1"}}]',
+        '{"array":["a","b"],"name":"list"},{"map":{"a.b":"2","z":"1"},"name":"table"}]',
     }.items() <= env.items()
     assert "GITHUB_TOKEN" not in env
     assert env["HOME"] != str(undry.home)

@@ -13,7 +13,7 @@ from undry.appset.run import Run
 from undry.appset.templating.shape import normalize
 from undry.appset.templating.templates import ApplicationTemplate, FieldTemplate, TemplatePatch, UntypedTemplate
 from undry.golang.template.values import plain
-from undry.model.objects import ARGO_GROUP, Object, Resource, identify
+from undry.model.objects import ARGO_GROUP, Object, Resource, dig, identify
 from undry.model.problems import Problem
 from undry.model.resources.stored import metadata_faults
 from undry.sources.context import InstanceContext
@@ -103,10 +103,15 @@ def _application(
         "metadata": {**application["metadata"], "namespace": run.namespace},
         "spec": normalize(application["spec"]),
     }
-    if not application["spec"]["project"] and run.context.rules.refuses_empty_project and not run.typed:
+    if not application["spec"]["project"] and run.context.rules.refuses_empty_project and _sets(run, "project"):
         # The controller looks the project up before it fills in the default.
         document["spec"]["project"] = ""
     return Generated(document, call.label, shown, budget.impure or run.impure)
+
+
+def _sets(run: Run, field: str) -> bool:
+    """A template without it never reaches the controller, and `undry check` reports that."""
+    return not run.typed and dig(run.spec.template, "spec", field) is not None
 
 
 def _validated(run: Run, applications: list[Generated]) -> tuple[list[Generated], list[SetError]]:
@@ -142,7 +147,7 @@ def _fault(run: Run, document: Object) -> SetError | None:
     if len(given) == 2:
         message = f"the destination of {name!r} has both name and server, so it is not created"
         return SetError(message, ("spec", "destination"), hint="remove one")
-    if not given and run.context.rules.refuses_empty_destination:
+    if not given and run.context.rules.refuses_empty_destination and _sets(run, "destination"):
         message = f"the destination of {name!r} has neither name nor server, so it is not created"
         return SetError(message, ("spec", "destination"), hint="set one")
     if not document["spec"]["project"]:

@@ -94,9 +94,12 @@ def discover(request: Request) -> Plugin | None:
         if plugin.name not in idle or request.source.plugin is not None:
             if _claims(request, plugin):
                 return plugin
-        elif (plugin.discover.file_name or plugin.discover.find.glob) and _claims(request, plugin):
-            message = f"the plugin {plugin.name!r} would claim this app, but nothing installs it"
-            request.warn(message, "if Argo CD has it, name its file under `settings` in undry.yaml")
+        # Its command is not run to find out.
+        elif not (plugin.discover.file_name or plugin.discover.find.glob) or _claims(request, plugin):
+            message = f"the plugin {plugin.name!r} may fit this app, but nothing installs it"
+            request.warn(
+                message, "if Argo CD has it, name its file under `settings` in undry.yaml, and else under `ignore`"
+            )
     return None
 
 

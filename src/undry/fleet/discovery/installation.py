@@ -2,6 +2,7 @@
 
 import contextlib
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -22,6 +23,7 @@ from undry.sources.catalog import InstalledArgocd
 from undry.sources.repo_view import RepoView
 
 _Named = list[tuple[Release, str]]
+_EXAMPLES = re.compile(r"(?i)(?:^|/)(?:docs?|examples?|samples?|tests?|testdata|fixtures)/")
 _SIDECAR = b"argocd-cmp-server"
 
 
@@ -53,7 +55,9 @@ class Installation:
         for resource in self._scan.resources:
             if resource.value.get("kind") in (PLUGIN_KIND, "ConfigMap") and (names := _plugin_names(resource)):
                 is_named = resource.origin.file in map(posixpath.normpath, named_files)
-                (installed if is_named or self._has_sidecar(resource, names) else idle).update(names)
+                # A ConfigMap is the form in which a plugin is installed, often from outside git.
+                is_ready = resource.value["kind"] == "ConfigMap" and not _EXAMPLES.search(resource.origin.file)
+                (installed if is_named or is_ready or self._has_sidecar(resource, names) else idle).update(names)
         return frozenset(idle - installed)
 
     def _has_sidecar(self, definition: Resource, names: set[str]) -> bool:

@@ -32,7 +32,9 @@ def plan(request: Request) -> Plan:
             closure.add(real)
             files[path] = entry
             real_paths.append(real)
-    programs = [path for path in files if path.endswith(".jsonnet") and _SKIP_MARKER not in as_utf8(files[path].read())]
+    programs = [
+        path for path in files if path.endswith(".jsonnet") and not _is_skipped(request, as_utf8(files[path].read()))
+    ]
     jsonnet = JsonnetFiles(request, options.jsonnet, programs, closure)
     folder = _Folder(request, files, jsonnet)
     rules = request.context.rules
@@ -93,7 +95,7 @@ class _Folder(Task):
             if path.endswith(".jsonnet"):
                 rendered.objects += evaluated.get(path, [])
                 rendered.origins += [self.request.origin(path)] * len(evaluated.get(path, []))
-            elif _SKIP_MARKER not in (text := as_utf8(entry.read())):
+            elif not _is_skipped(self.request, text := as_utf8(entry.read())):
                 if (size := size + len(text)) > limit:
                     raise LimitError("the combined size of the manifests", "directory_bytes", limit)
                 self._read(path, text, rendered)
@@ -112,7 +114,7 @@ class _Folder(Task):
         return Commands((), tuple(script.lines))
 
     def _holds_objects(self, path: str, entry: Entry) -> bool:
-        if path not in self.has_objects and _SKIP_MARKER not in (text := as_utf8(entry.read())):
+        if path not in self.has_objects and not _is_skipped(self.request, text := as_utf8(entry.read())):
             self._read(path, text, Rendered())
         return self.has_objects.get(path, False)
 
