@@ -1,4 +1,4 @@
-"""The API server's answers. Every mutation is a dry run."""
+"""The API server's answers. A mutation is a dry run wherever that gives the same answer."""
 
 import http.client
 import json
@@ -35,6 +35,11 @@ class Server:
     def create(self, obj: Json) -> str:
         """Why the object cannot be created, or nothing."""
         status, answer = self._send("POST", f"{self._collection(obj)}?dryRun=All&fieldValidation=Strict", obj)
+        if status < 300 and obj["kind"] == "Service":
+            # A dry run does not allocate node ports, and so takes any.
+            status, answer = self._send("POST", self._collection(obj), obj)
+            if status < 300:
+                self.remove(answer)
         if status < 300 and not obj.get("metadata", {}).get("name"):
             # The server makes up a name for a LimitRange.
             return "an object cannot be applied without a name"

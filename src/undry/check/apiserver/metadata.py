@@ -22,13 +22,14 @@ from undry.check.apiserver.formats import (
 )
 from undry.golang.selectors import is_label_key, is_label_value
 from undry.model.objects import group_kind
-from undry.model.resources.kinds import BUILT_IN_GROUPS
 
 ANNOTATION_BYTES = 256 * 1024
 
 _BAD_KEY = "is not a valid key: an optional domain and slash, then at most 63 letters, digits and inner -_."
 _TEMPLATES = (("spec", "template"), ("spec", "jobTemplate", "spec", "template"))
 _STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
+# Those that share the core group's validation of metadata. They include all that have pod templates.
+_ORIGINAL_GROUPS = ("", "apps", "autoscaling", "batch", "networking.k8s.io", "policy", "rbac.authorization.k8s.io")
 # These allow nearly any name, or have rules of their own.
 _FREE_GROUPS = ("apiregistration.k8s.io", "certificates.k8s.io", "rbac.authorization.k8s.io")
 _FREE_KINDS = ("Event", "IPAddress", "PodDisruptionBudget")
@@ -59,7 +60,7 @@ _NAMES: dict[tuple[str, str], Check] = {
 def object_metadata(obj: Field) -> Refusals:
     yield from _name(obj)
     yield from _METADATA(obj["metadata"])
-    if group_kind(obj.value)[0] in BUILT_IN_GROUPS:
+    if group_kind(obj.value)[0] in _ORIGINAL_GROUPS:
         yield from _finalizers_have_a_domain(obj["metadata"]["finalizers"])
         for steps in _TEMPLATES:
             template = obj

@@ -66,9 +66,9 @@ def _service(old: Object, new: Object) -> Edits:
 def _claim(old: Object, new: Object) -> Edits:
     yield from _filled_in(old, new, "storageClassName")
     yield from _filled_in(old, new, "volumeName")
-    # The server copies each of these to the other.
+    # The server copies each of these to the other, which also restores one that is removed.
     sources = [dig(side, "spec", "dataSourceRef") or dig(side, "spec", "dataSource") for side in (old, new)]
-    if sources[0] != sources[1]:
+    if sources[1] and sources[0] != sources[1]:
         yield RefusedEdit(("spec", "dataSourceRef" if dig(new, "spec", "dataSourceRef") else "dataSource"))
     size = ("spec", "resources", "requests", "storage")
     before, after = dig(old, *size), dig(new, *size)
