@@ -2,8 +2,10 @@
 
 import pytest
 
+import undry as library
 from tests.explain.fleets import DEPLOYMENT, IMAGE, SIZE, app, chart
 from tests.support.documents import config_map
+from tests.support.repos import make_repo, write_files
 
 pytestmark = pytest.mark.slow
 BASE = {"base/kustomization.yaml": "resources: [web.yaml]\n", "base/web.yaml": DEPLOYMENT}
@@ -94,6 +96,17 @@ def test_a_map_has_the_origins_of_its_fields(origins):
     files = {"plain/web.yaml": DEPLOYMENT, "web.yaml": app("path: plain")}
     found = origins(files, WEB, "spec.template.spec.containers[name=main]")
     assert found == ["plain/web.yaml:12", "base_image", "base_args", "base_args"]
+
+
+def test_an_oci_artifact_and_another_repository(options, tmp_path):
+    urls = {"oci://registry.example.com/web": "web", "https://git.example.com/api.git": "api"}
+    far = make_repo(tmp_path / "far", {"web.yaml": DEPLOYMENT}, url=None).path
+    write_files(tmp_path / "artifact", {"web.yaml": DEPLOYMENT})
+    files = {f"{name}.yaml": app(f"repoURL: {url}\npath: .", name) for url, name in urls.items()}
+    given = options(files, repo_map=dict(zip(urls, (tmp_path / "artifact", far), strict=True)))
+    for url, name in urls.items():
+        [origin] = library.explain_app(name, WEB, "spec.replicas", options=given)["origins"]
+        assert (origin["file"], origin["line"], origin["external"]) == ("web.yaml", 6, f"{url} at HEAD")
 
 
 def test_jsonnet(origins):

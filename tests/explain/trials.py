@@ -44,6 +44,11 @@ def fields(value, path=()):
         yield path, value
 
 
+def can_be_edited(obj, path) -> bool:
+    """undry refuses one of Argo CD's resources with another kind as a typo, so no render could show that edit."""
+    return path not in (("kind",), ("apiVersion",)) or not obj["apiVersion"].startswith("argoproj.io/")
+
+
 def edits_of(line: str, value):
     """What a person might change: a word that the line shares with the value, else the line's last word."""
     if value == "" and '""' in line:
@@ -52,8 +57,6 @@ def edits_of(line: str, value):
     for word in [it for it in reversed(words) if it[0].lower() in text] or words[-1:]:
         old = word[0]
         yield old, str(int(old) + 1) if old.isdigit() else OPPOSITES.get(old, f"{old}x"), word.start()
-        # A kind with one letter more is refused as a typo.
-        yield old, "other", word.start()
 
 
 class Trial:
@@ -123,6 +126,7 @@ def run(folders: list[Path], count: int, seed: int) -> dict[tuple[str, ...], str
         apps = undry.render_apps(options=options).apps
         names = {app.name for app in apps}
         found = [(app, at, *it) for app in apps for at, obj in enumerate(app.objects or ()) for it in fields(obj)]
+        found = [it for it in found if can_be_edited(it[0].objects[it[1]], it[2])]
         for chosen in chooser.sample(found, count // len(folders)):
             trial = Trial(options, *chosen, names)
             outcomes[trial.question] = trial.run()

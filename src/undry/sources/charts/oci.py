@@ -21,7 +21,7 @@ def artifact_snapshot(view: RepoView, url: str, revision: str, layer_types: Coll
     services = view.services
     if folder := services.mapped(url):
         digest = _folder_digest(folder)
-        return Snapshot(FolderTree(folder, digest), digest)
+        return Snapshot(view.edits.tree(FolderTree(folder, digest)), digest)
     registry = services.charts.registry(url)
     if revision.startswith(("sha256:", "sha512:")):
         digest = revision
@@ -33,9 +33,8 @@ def artifact_snapshot(view: RepoView, url: str, revision: str, layer_types: Coll
     folder = downloads.unpacked(
         layer, lambda: downloads.read(layer, lambda: registry.blob(layer), what=what), what=what
     )
-    if media_type == HELM_LAYER:
-        return Snapshot(chart_tree(folder, layer, what), digest)
-    return Snapshot(FolderTree(folder, layer), digest)
+    tree = chart_tree(folder, layer, what) if media_type == HELM_LAYER else FolderTree(folder, layer)
+    return Snapshot(view.edits.tree(tree), digest)
 
 
 def chart_tree(unpacked: Path, digest: str, what: str) -> FolderTree:
