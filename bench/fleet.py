@@ -85,9 +85,9 @@ class Bench:
         self.repo.push(self.remote, "main")
         return commit
 
-    def diff_one(self) -> Cost:
+    def diff_one(self, *, cold: bool = True) -> Cost:
         self.edit()
-        cost = self.undry("diff", status=1)
+        cost = self.undry("diff", cold=cold, status=1)
         self.repo.git("checkout", "--", EDITED)
         return cost
 
@@ -129,20 +129,23 @@ class Work(NamedTuple):
     name: str
     run: Callable[[Bench], Cost]
     bound: float
+    # For the time that ten times as many apps take.
+    growth_bound: float = GROWTH_BOUND
 
     @property
     def is_quick(self) -> bool:
-        return self.bound < 1
+        return self.bound < 0.1
 
 
 LOOP = Work("loop", Bench.loop, 1.0)
-# A warm render needs the cold one before it, and a later hydration the first.
+# Work with a warm cache needs the cold render before it, and a later hydration the first.
 WORK = (
-    Work("`render`, empty cache", lambda bench: bench.undry("render"), 1.0),
-    Work("`render`, warm cache", lambda bench: bench.undry("render", cold=False), 0.03),
-    Work("`diff`, one app changed, empty cache", Bench.diff_one, 0.03),
-    Work("First `hydrate --push`, empty cache", Bench.hydrate_first, 1.1),
-    Work("`hydrate --push`, one app changed, empty cache", Bench.hydrate_one, 0.04),
+    Work("`render`, empty cache", lambda bench: bench.undry("render"), 0.25),
+    Work("`render`, warm cache", lambda bench: bench.undry("render", cold=False), 0.01),
+    Work("`diff`, one app changed, warm cache", lambda bench: bench.diff_one(cold=False), 0.012, growth_bound=3),
+    Work("`diff`, one app changed, empty cache", Bench.diff_one, 0.025),
+    Work("First `hydrate --push`, empty cache", Bench.hydrate_first, 0.28),
+    Work("`hydrate --push`, one app changed, empty cache", Bench.hydrate_one, 0.025),
 )
 
 
@@ -185,8 +188,8 @@ def growth_table(folder: Path, apps: int, runs: int) -> bool:
         before, after = median(samples[small]), median(samples[large])
         growth = after.seconds / before.seconds, after.megabytes / before.megabytes
         factors = (f"× {factor:.1f}" for factor in growth)
-        row(work.name, *factors, GROWTH_BOUND, f"{after.seconds:.1f}", f"{after.megabytes:.0f}")
-        holds &= max(growth) <= GROWTH_BOUND
+        row(work.name, *factors, work.growth_bound, f"{after.seconds:.1f}", f"{after.megabytes:.0f}")
+        holds &= max(growth) <= work.growth_bound and after.megabytes <= MEMORY_BOUND_MB
     return holds
 
 

@@ -44,14 +44,17 @@ class Replay:
         """Each app's output as text and as a hash, or None where it fails."""
         tree = self.git("rev-parse", f"{commit}^{{tree}}")
         if tree not in self._by_tree:
-            apps = self.undry("full render", commit, "render", "--no-skip", "--no-cache")
+            apps = self.undry("full render", commit, "render", "--no-skip", "--no-cache", "--no-shortcuts")
             self._by_tree[tree] = {name: _fingerprints(app) for name, app in apps.items()}
         return self._by_tree[tree]
 
     def disagreements(self, commit: str) -> list[str]:
         before, after = self.full_render(f"{commit}^"), self.full_render(commit)
         reported = self.undry("diff, no cache", commit, "diff", f"{commit}^", "--no-cache")
-        cached = self.undry("diff, keeping the cache", commit, "diff", f"{commit}^")
+        # As in CI, the cache has seen the base and never the change.
+        shutil.rmtree(self.cache / "renders", ignore_errors=True)
+        self.undry("apps, to cache the base", f"{commit}^", "apps")
+        cached = self.undry("diff, with the base cached", commit, "diff", f"{commit}^")
         found = []
         for name in sorted(before.keys() | after.keys() | reported.keys() | cached.keys()):
             old, new, app = before.get(name), after.get(name), reported.get(name)
@@ -66,7 +69,8 @@ class Replay:
                 found.append("/".join(name))
         changed = sum(app["change"] != "failed" for app in reported.values())
         counts = f"{len(after)} apps, {changed} changed, {len(reported) - changed} failed"
-        counts += f", {self.times['diff, no cache'][-1][0]:.1f} s with no cache"
+        cold, warm = (self.times[label][-1][0] for label in ("diff, no cache", "diff, with the base cached"))
+        counts += f", {cold:.1f} s with no cache, {warm:.1f} s with the base cached"
         print(f"{commit[:10]}  {counts}: {'DIFFERS for ' + ', '.join(found) if found else 'agrees'}", flush=True)
         return found
 
