@@ -60,7 +60,10 @@ def compare_fleets(base: Fleet, head: Fleet, progress: Progress = lambda results
         # Children first: a parent's output shows their inline values, and only their renders tell which are secret.
         waves = ([pair for pair in reversed(pairs) if _is_parent(engine, pair) == last] for last in (False, True))
         results = (result for wave in waves for result in in_parallel(comparer.compare, wave, services.jobs))
-        outcomes = sorted(filter(None, (it for _, it in progress(results, len(pairs)))), key=lambda app: app.identity)
+        with engine.expecting(app for pair in reversed(pairs) for app in (pair.old, pair.new) if app):
+            outcomes = sorted(
+                filter(None, (it for _, it in progress(results, len(pairs)))), key=lambda app: app.identity
+            )
         risks, configuration = compare_configuration(base, head)
     inherited = old_errors(base, head)
     causes = [*((str(app), problem) for app, problem in failed.items()), *((None, problem) for problem in inherited)]

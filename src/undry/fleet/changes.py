@@ -93,18 +93,25 @@ def merge_base(head: RepoView, base: str | None = None) -> str:
     return result.stdout.decode().strip()
 
 
-def load_change(engine: Engine, head: RepoView, base: str | None, paths: Sequence[str] = ()) -> tuple[Fleet, Fleet]:
+def load_change(
+    engine: Engine, head: RepoView, base: str | None, paths: Sequence[str] = (), loaded_base: Fleet | None = None
+) -> tuple[Fleet, Fleet]:
     """The fleets before and after a merge into `base`.
 
     If apps track that branch, the merge changes what they get, and nothing for those that track the default branch.
     """
-    fleets = load_base(engine, head, base, paths), load_fleet(engine, head, paths)
-    repository = head.repository
-    branch = (base or "").removeprefix("refs/remotes/").removeprefix(HEADS).removeprefix(f"{repository.main_remote}/")
-    if not any((repository, HEADS + branch) in fleet.view.followed for fleet in fleets):
+    fleets = loaded_base or load_base(engine, head, base, paths), load_fleet(engine, head, paths)
+    if not (branch := tracked_branch(fleets, base)):
         return fleets
-    head = RepoView(head.services, repository, None if head.is_working_tree else head.commit, stands_for=branch)
+    head = RepoView(head.services, head.repository, None if head.is_working_tree else head.commit, stands_for=branch)
     return load_base(engine, head, base, paths), load_fleet(engine, head, paths)
+
+
+def tracked_branch(fleets: Sequence[Fleet], base: str | None) -> str:
+    """The branch that `base` names, if any app of these fleets tracks it."""
+    repository = fleets[0].view.repository
+    branch = (base or "").removeprefix("refs/remotes/").removeprefix(HEADS).removeprefix(f"{repository.main_remote}/")
+    return branch if any((repository, HEADS + branch) in fleet.view.followed for fleet in fleets) else ""
 
 
 def load_base(engine: Engine, head: RepoView, base: str | None = None, paths: Sequence[str] = ()) -> Fleet:

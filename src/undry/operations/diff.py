@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from undry.diff.fleets import compare_fleets
 from undry.diff.report import Report
-from undry.fleet.changes import load_change
 from undry.fleet.execution.engine import Engine
 from undry.fleet.fleet import Fleet
+from undry.fleet.stored.change import load_affected
 from undry.model.problems import Problem
 from undry.model.resources.application import AppId
 from undry.operations.fleets import judge_selection
@@ -34,7 +34,7 @@ class Preview:
 
 def diff(services: Services, request: DiffRequest, progress: Progress = no_progress) -> Preview:
     engine, view = Engine(services), RepoView.preview(services)
-    base, head = load_change(engine, view, request.base)
+    base, head = load_affected(engine, view, request.base)
     judge_selection(head, base)
     report = compare_fleets(base, head, progress)
     warnings: list[tuple[AppId | None, Problem]] = [(None, it) for it in _added(base.warnings, head.warnings)]

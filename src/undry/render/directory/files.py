@@ -15,6 +15,7 @@ from undry.render.directory.json_manifest import is_json_stream, iter_json_strea
 from undry.render.directory.jsonnet import JsonnetFiles
 from undry.render.manifests import ManifestError, iter_manifests, repeated_key_warning
 from undry.render.plan import Commands, Plan, Rendered, Request, Task
+from undry.render.sandbox.closure import Closure
 from undry.render.scripts import Script
 from undry.sources.tree import Entry, join
 
@@ -36,7 +37,7 @@ def plan(request: Request) -> Plan:
         path for path in files if path.endswith(".jsonnet") and not _is_skipped(request, as_utf8(files[path].read()))
     ]
     jsonnet = JsonnetFiles(request, options.jsonnet, programs, closure)
-    folder = _Folder(request, files, jsonnet)
+    folder = _Folder(request, files, jsonnet, closure)
     rules = request.context.rules
     invocation = [[ascii(path) for path in files], jsonnet.invocation, rules.has_skip_marker, rules.reads_flow_yaml]
     return Plan(
@@ -84,6 +85,7 @@ class _Folder(Task):
     request: Request
     files: dict[str, Entry]
     jsonnet: JsonnetFiles
+    closure: Closure
     # For the files that were read, so that `commands` need not parse them again.
     has_objects: dict[str, bool] = field(default_factory=dict)
 
@@ -100,6 +102,9 @@ class _Folder(Task):
                     raise LimitError("the combined size of the manifests", "directory_bytes", limit)
                 self._read(path, text, rendered)
         return rendered
+
+    def reads(self) -> set[str] | None:
+        return None if self.jsonnet.paths else self.closure.asked
 
     def commands(self) -> Commands:
         request = self.request

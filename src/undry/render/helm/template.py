@@ -17,7 +17,7 @@ from undry.model.resources.source import Helm
 from undry.render.capabilities.questions import apis_named_in, questions_of
 from undry.render.helm.batch import releases
 from undry.render.helm.chart import Chart, find_chart
-from undry.render.helm.values import ValueFile, locate, require_file, value_files
+from undry.render.helm.values import ValueFile, has_pattern, locate, require_file, value_files
 from undry.render.manifests import parse_output, repeated_key_warning
 from undry.render.plan import Apart, Commands, Pending, Plan, Rendered, Request, Task, Way
 from undry.render.sandbox.closure import Closure
@@ -84,6 +84,15 @@ class _Template(Task):
 
     def run(self) -> Rendered:
         return self._parsed(self._helm(self._folder, self._arguments_on_disk, self.inline.encode()))
+
+    def reads(self) -> set[str] | None:
+        helm, closure = self.request.source.helm or Helm(), self.chart.closure
+        files = (*self.file_parameters.values(), *self.files)
+        # A file that is added may match a pattern, or be one that was missing.
+        is_open = helm.ignore_missing_value_files or any(map(has_pattern, helm.value_files))
+        if is_open or not closure.is_in_tree or not all(file.snapshot for file in files):
+            return None
+        return closure.asked | {file.path for file in files}
 
     def attempt(self, way: Way) -> Rendered | None:
         chart = folder = self._folder

@@ -41,7 +41,7 @@ def value_files(request: Request, helm: Helm) -> list[ValueFile]:
     has_globs = request.context.rules.has_value_file_globs
     for index, file in enumerate(named):
         where = ("helm", "valueFiles", index)
-        if has_globs and file.snapshot and _GLOB.search(file.path):
+        if has_globs and file.snapshot and has_pattern(file.path):
             matches = _expand(request, file, file.snapshot, where)
             if not matches and not helm.ignore_missing_value_files:
                 message = f"values file glob {helm.value_files[index]!r} matched no files"
@@ -57,6 +57,10 @@ def value_files(request: Request, helm: Helm) -> list[ValueFile]:
             chosen.append(found)
     # A dictionary keeps the position of a key's first entry.
     return list({file.place: file for file in chosen}.values()) if has_globs else chosen
+
+
+def has_pattern(path: str) -> bool:
+    return bool(_GLOB.search(path))
 
 
 def locate(request: Request, written: str, *fields: str | int) -> ValueFile:
