@@ -18,7 +18,7 @@ FROM $BASE
 ARG PREFIX=/opt/undry
 # tini reaps the programs that a cancelled render leaves behind.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates git openssh-client tini \
+    && apt-get install --yes --no-install-recommends ca-certificates git gpg openssh-client tini \
     && rm -rf /var/lib/apt/lists/*
 # ssh will not run for a user who has no name.
 RUN useradd --uid 65532 --no-create-home --home-dir /tmp --shell /usr/sbin/nologin undry

@@ -8,7 +8,7 @@
   verbs: [list, watch]
 - apiGroups: [""]
   resources: [configmaps]
-  resourceNames: [argocd-cm, argocd-cmd-params-cm, argocd-ssh-known-hosts-cm, argocd-tls-certs-cm]
+  resourceNames: [argocd-cm, argocd-cmd-params-cm, argocd-gpg-keys-cm, argocd-ssh-known-hosts-cm, argocd-tls-certs-cm]
   verbs: [list, watch]
 - apiGroups: [coordination.k8s.io]
   resources: [leases]

@@ -147,6 +147,7 @@ SHARED: dict[str, list[Callable[[Any], Any]]] = {
         option("--kustomize", type=_PATH, help="The kustomize to run."),
         option("--allow-exec", is_flag=True, help="Let plugins run code from the repository."),
         option("--plugin", "plugins", multiple=True, type=_FILE, help="A config management plugin's definition."),
+        option("--plugin-env", multiple=True, metavar="VARIABLE", help="Pass this variable of yours to plugins."),
     ],
     "Other repositories": [
         option("--repo-map", multiple=True, callback=_repo_map, metavar="URL=PATH", help="Use a local copy of URL."),

@@ -12,6 +12,7 @@ from undry.model.config.hydrate import AppSelector, HydrationRule
 from undry.model.objects import Object, dig, strings_at, with_metadata
 from undry.model.problems import InputError, Origin
 from undry.model.resources.application import Application, parse_application
+from undry.render.declared_plugins import declaration_of, is_for_filling
 from undry.sources.context import InstanceContext
 from undry.sources.git import urls
 from undry.sources.git.revisions import HEADS
@@ -30,6 +31,8 @@ class Target(msgspec.Struct, frozen=True):
     staging_branch: str = ""
     by_rule: bool = False
     file_per_resource: bool = False
+    # The `plugin` block that fills in secrets when Argo CD reads the folder.
+    plugin: Object | None = None
 
     @property
     def branch(self) -> str:
@@ -47,6 +50,9 @@ def target_of(document: Object, context: InstanceContext, application: Applicati
         return None
     application = application or parse_application(document)
     if hydrator := application.spec.source_hydrator:
+        if _filling_plugin(application, context):
+            message = "a syncSource cannot have a plugin, so the placeholders would be deployed as they are"
+            raise InputError(message, hint="write it with `source`, and hydrate it by a rule in undry.yaml")
         sync = hydrator.sync_source
         staging = hydrator.hydrate_to.target_branch if hydrator.hydrate_to else ""
         return Target(sync.repo_url or hydrator.dry_source.repo_url, sync.target_branch, sync.path, staging)
@@ -69,6 +75,7 @@ def syncing_from(document: Object, target: Target | None) -> Object:
         return document
     spec = {name: value for name, value in document["spec"].items() if name not in _DRY_FIELDS}
     spec["source"] = {"repoURL": target.repo_url, "targetRevision": target.sync_branch, "path": target.path}
+    spec["source"] |= {"plugin": target.plugin} if target.plugin else {}
     annotations = strings_at(document, "metadata", "annotations")
     kept = {name: value for name, value in annotations.items() if name not in _DRY_ANNOTATIONS}
     return with_metadata({**document, "spec": spec}, annotations=kept or None)
@@ -132,7 +139,23 @@ def target_by_rule(rule: HydrationRule, document: Object, application: Applicati
         if not filled[field]:
             raise ValueError(f"{field} is empty")
     place = filled["repoURL"], filled["branch"], filled["path"], filled["stagingBranch"]
-    return Target(*place, by_rule=True, file_per_resource=rule.file_per_resource)
+    return Target(
+        *place, by_rule=True, file_per_resource=rule.file_per_resource, plugin=_filling_plugin(application, context)
+    )
+
+
+def _filling_plugin(application: Application, context: InstanceContext) -> Object | None:
+    blocks: list[Object] = []
+    for source in application.sources:
+        if source.plugin and (plugin := declaration_of(source, context.view.config.plugins)):
+            if not plugin.filling_plugin:
+                message = f"the plugin {plugin.name!r} runs {plugin.renders}, so it cannot fill in hydrated manifests"
+                raise InputError(message, hint="name the one that can under `filledBy` in undry.yaml")
+            env = [{"name": it.name, "value": it.value} for it in source.plugin.env if is_for_filling(it, plugin)]
+            blocks.append({"name": plugin.filling_plugin} | ({"env": env} if env else {}))
+    if any(block != blocks[0] for block in blocks):
+        raise InputError("its sources are filled in by different plugins or settings", hint="split the app")
+    return next(iter(blocks), None)
 
 
 def _already_syncs(application: Application, target: Target) -> bool:

@@ -15,6 +15,7 @@ from undry.fleet.discovery.mistakes import doubt_about, typo_in
 from undry.fleet.discovery.roots import reachable, select_roots
 from undry.fleet.discovery.scan import Part, Scan
 from undry.fleet.discovery.settings_sources import settings_pieces
+from undry.fleet.discovery.typos import is_meant_as_cluster
 from undry.fleet.execution.engine import Engine
 from undry.fleet.execution.schedule import in_parallel, tools_at_once
 from undry.fleet.fleet import Fleet, RootSource
@@ -22,7 +23,6 @@ from undry.model.config.file import Instance
 from undry.model.objects import Resource
 from undry.model.problems import InputError, Problem, did_you_mean
 from undry.model.resources.cluster import is_cluster_secret
-from undry.model.resources.typos import is_meant_as_cluster
 from undry.model.settings.argocd_cm import holds_settings
 from undry.sources.catalog import Catalog
 from undry.sources.context import InstanceContext

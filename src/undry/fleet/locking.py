@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from undry.compile.lookups.cluster import VALUES
+from undry.compile.lookups.helm import HELM_LOOKUPS
 from undry.compile.lookups.shared_values import SHARED_VALUES
 from undry.fleet.execution.engine import Engine
 from undry.fleet.execution.schedule import in_parallel, workers
@@ -44,9 +45,10 @@ def plan_lock(engine: Engine, view: RepoView, paths: Sequence[str] = (), refresh
     narrowed = paths or options.apps or options.selector or options.shard or options.instance or not options.recurse
     is_complete = not (errors or narrowed)
     # Discovery also tries apps before it has found their AppProject, which may forbid what they read then.
-    permitted = {pin for app in apps for pin in app.compiled.pins}
+    permitted = {pin for app in apps for pin in (*app.compiled.pins, *engine.plan(app).pins)}
     new: dict[PinId, Any] = {} if is_complete else dict(old)
-    new |= {pin: it for pin, it in pins.used.items() if pin in permitted or pin.section not in (VALUES, SHARED_VALUES)}
+    from_clusters = VALUES, SHARED_VALUES, HELM_LOOKUPS
+    new |= {pin: it for pin, it in pins.used.items() if pin in permitted or pin.section not in from_clusters}
     kept = sorted((pin, problem) for pin, problem in pins.unrefreshed.items() if pin in new)
     errors += [_about(f"keeping {pin}", problem) for pin, problem in kept if problem]
     errors += [_unmatched(glob) for glob in refresh if glob != "*" and not any(map(_matcher([glob]), {*old, *new}))]

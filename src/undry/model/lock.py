@@ -55,6 +55,7 @@ _SHAPES: dict[str, Any] = {
     "charts": _Chart,
     "files": str,
     "generators": list[dict[str, Any]],
+    "lookups": dict[str, Any],
     "revisions": str,
     "tools": str,
     "values": _Value,

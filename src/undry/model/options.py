@@ -23,6 +23,8 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     tokens: tuple[str, ...] = ()
     repo_creds: tuple[Path, ...] = ()
     plugins: tuple[Path, ...] = ()
+    # The names of variables that plugins get.
+    plugin_env: tuple[str, ...] = ()
     clusters: tuple[Path, ...] = ()
     # Each is SET[:GENERATOR]=FILE.
     generator_results: tuple[str, ...] = ()

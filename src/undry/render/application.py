@@ -16,18 +16,20 @@ from undry.model.resources.source import Source
 from undry.model.typed import FieldError, FieldPath
 from undry.render.applied import is_crd
 from undry.render.capabilities.cluster import cluster_facts
+from undry.render.declared_plugins import without_declared_plugin
 from undry.render.environment import build_environment
 from undry.render.injected import injected_values
 from undry.render.lfs import refuse_pointers
 from undry.render.manifests import flatten, require_string_map
 from undry.render.overrides import overridden
-from undry.render.plan import Plan, Rendered, Request, Way
+from undry.render.plan import Lookup, Plan, Rendered, Request, Way
 from undry.render.sandbox import mentions
 from undry.render.sandbox.files import Files
 from undry.render.sandbox.redaction import redacted
-from undry.render.sandbox.run import ToolError
+from undry.render.sandbox.run import ToolError, plugin_variables
 from undry.render.sandbox.symlinks import require_contained_links
 from undry.render.snapshots import snapshot_of
+from undry.render.sops import with_sops_hint
 from undry.render.source_types import SOURCE_TYPES, source_type
 from undry.sources.context import InstanceContext
 from undry.sources.repo_view import Snapshot
@@ -81,13 +83,18 @@ class SourcePlan:
 
     def _injected(self, objects: list[Object]) -> list[str]:
         request, given = self.request, msgspec.json.encode([self.plan.invocation, self.request.env]).decode()
-        found = injected_values(objects, request.snapshot.tree, request.folder, [given], proxy_passwords())
+        passed = plugin_variables(request.context.services).values()
+        found = injected_values(objects, request.snapshot.tree, request.folder, [given], [*proxy_passwords(), *passed])
         request.context.services.secrets.add(found)
         return found
 
 
 def plan_application(
-    application: Application, context: InstanceContext, files: Files, warnings: list[Problem]
+    application: Application,
+    context: InstanceContext,
+    files: Files,
+    warnings: list[Problem],
+    lookup: Lookup | None = None,
 ) -> list[SourcePlan]:
     """A plan for each source that renders something. Warnings are added to `warnings`."""
     app_name, spec = application.instance_name(context.catalog.namespace), application.spec
@@ -103,8 +110,11 @@ def plan_application(
             revision = source.target_revision
         env = build_environment(app_name, spec.destination.namespace, application.project, source, revision)
         env = {name: value for name, value in env.items() if name not in context.rules.later_variables}
-        request = Request(context, files, source, place, snapshot, folder, app_name, env, cluster, refs, warnings)
+        request = Request(
+            context, files, source, place, snapshot, folder, app_name, env, cluster, refs, warnings, lookup
+        )
         request.source = overridden(request)
+        request.source = without_declared_plugin(request)
         plans.append(plan_source(request))
     for source in application.sources if application.has_multiple_sources else ():
         # Argo CD resolves even a source that renders nothing. That is not worth a download.
@@ -123,7 +133,8 @@ def _is_abbreviation(source: Source, snapshot: Snapshot) -> bool:
 
 def plan_source(request: Request) -> SourcePlan:
     kind = source_type(request)
-    plan = SOURCE_TYPES[kind](request)
+    with with_sops_hint(request, kind):
+        plan = SOURCE_TYPES[kind](request)
     invocation = msgspec.json.encode(plan.invocation, order="sorted")
     method = request.context.tracking_method
     rest = [VERSION, kind, plan.tools, method, request.is_own, [closure.ids() for closure in plan.inputs]]

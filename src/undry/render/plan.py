@@ -28,6 +28,18 @@ class Capabilities(NamedTuple):
     api_versions: tuple[str, ...] = ()
 
 
+class Question(NamedTuple):
+    """The arguments of Helm's `lookup`."""
+
+    api_version: str
+    kind: str
+    namespace: str
+    name: str
+
+
+Lookup = Callable[[Question], Any]
+
+
 @dataclass(slots=True)
 class Request:
     """One source of one app, resolved."""
@@ -47,6 +59,8 @@ class Request:
     # The app's sources by `$ref` name, or None outside `sources`.
     refs: Mapping[str, Source] | None
     warnings: list[Problem]
+    # Answers Helm's `lookup`, for an app that opts in.
+    lookup: Lookup | None = None
     # Set by `capabilities`.
     answers: Answers | None = None
 

@@ -263,6 +263,6 @@ def _run(request: Request, plugin: Plugin, argv: Sequence[str], root: Path) -> p
 
 def _require_success(plugin: Plugin, step: str, result: process.Result) -> bytes:
     if result.code:
-        hint = "-v shows the command; it gets no variables of yours, nor its sidecar's files"
+        hint = "-v shows the command; it gets no variables of yours but those of --plugin-env, nor its sidecar's files"
         raise ToolError(f"the {step} command of the plugin {plugin.name!r} failed: {result.complaint}", hint=hint)
     return result.stdout

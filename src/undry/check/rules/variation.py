@@ -46,9 +46,9 @@ def _compare(context: CheckContext, checked: CheckedApp, again: Output) -> None:
 
 
 def _find_lookups(context: CheckContext, checked: CheckedApp) -> None:
-    hint = "Argo CD renders without a cluster, so pass the value in; undry's dynamicParameters can look it up"
+    hint = "Argo CD renders without a cluster, so pass the value in, or hydrate the app and see docs/helm-lookup.md"
     for source in checked.plans:
-        if not (source.plan.templated and source.mentions & mentions.LOOKUP):
+        if source.request.lookup or not (source.plan.templated and source.mentions & mentions.LOOKUP):
             continue
         files = [(closure, path) for closure in source.plan.inputs for path in _files_with_lookup(closure)]
         if files:

@@ -23,8 +23,9 @@ _MOST_WARNINGS = 10
 @undry_command()
 @option("--force", is_flag=True, help="Replace an existing undry.yaml.")
 @option("--dry-run", is_flag=True, help="Print the file instead of writing it.")
+@click.option("--hydrate", is_flag=True, help="Also propose hydration rules, and list what each app needs for that.")
 @output_option("text", "json")
-def command(options: Options, force: bool, dry_run: bool, output: str) -> None:
+def command(options: Options, force: bool, dry_run: bool, hydrate: bool, output: str) -> None:
     """Look at the repository, write a commented undry.yaml, and report what each app that fails needs.
 
     An existing undry.yaml is kept, so run it again after each edit to see what is left. Apps that fail do not
@@ -33,10 +34,11 @@ def command(options: Options, force: bool, dry_run: bool, output: str) -> None:
     \b
     Examples:
       undry init
+      undry init --hydrate
       undry init --offline --dry-run
     """
     with open_services(msgspec.structs.replace(options, instance=None, recurse=True)) as services:
-        result = init(services, InitRequest(force, dry_run), with_progress)
+        result = init(services, InitRequest(force, dry_run, hydrate), with_progress)
     fleet, text, problems = result.fleet, result.text, result.problems
     if output == "json":
         click.echo(json.dumps(_as_json(result, written=text is not None and not dry_run)))
@@ -49,7 +51,7 @@ def command(options: Options, force: bool, dry_run: bool, output: str) -> None:
         f"Passed over {folder}/, which looks like a backup or an example that no root reaches."
         for folder in result.passed_over
     ]
-    for line in "\n".join([*passed_over, *_report(fleet, problems)]).split("\n"):
+    for line in "\n".join([*passed_over, *_report(fleet, problems, hydrate), *_moves(result)]).split("\n"):
         click.echo(printable(line), err=dry_run)
 
 
@@ -57,6 +59,7 @@ def _as_json(result: Initialised, *, written: bool) -> object:
     fleet, text, problems = result.fleet, result.text, result.problems
     apps = [
         {**app.id._asdict(), "status": "failed" if problem else "ok", "error": str(problem) if problem else None}
+        | ({"liveChanges": result.changes[app]} if app in result.changes else {})
         for app, problem in problems.items()
     ]
     errors, warnings = ([problem.as_json() for problem in found] for found in (fleet.errors, fleet.warnings))
@@ -64,12 +67,22 @@ def _as_json(result: Initialised, *, written: bool) -> object:
     return {"config": text, "written": written, **found}
 
 
-def _report(fleet: Fleet, problems: dict[App, Problem | None]) -> list[str]:
+def _moves(result: Initialised) -> list[str]:
+    if not result.changes:
+        return []
+    changing = {app: objects for app, objects in result.changes.items() if objects}
+    lines = ["", f"For {len(result.changes) - len(changing)} of them, moving to hydration changes no live object."]
+    lines += (f"  - {app.id} would change {', '.join(objects)}" for app, objects in changing.items())
+    return [*lines, f"Next: commit {CONFIG_FILE}, run `undry hydrate --push`, and apply what `undry compile` prints."]
+
+
+def _report(fleet: Fleet, problems: dict[App, Problem | None], hydrate: bool) -> list[str]:
     needs: dict[tuple[str, str], list[App]] = defaultdict(list)
     for app, problem in problems.items():
         if problem:
             needs[problem.message, problem.hint].append(app)
-    lines = [f"{sum(not problem for problem in problems.values())} of {len(problems)} apps render."]
+    good = sum(not problem for problem in problems.values())
+    lines = [f"{good} of {len(problems)} apps {'are ready' if hydrate else 'render'}."]
     if not problems and not fleet.sets:
         lines.append("No Application was found. Under `roots`, name the file or chart that makes the first one.")
     for (message, hint), apps in sorted(needs.items(), key=lambda need: -len(need[1])):

@@ -114,6 +114,10 @@ class Lookups:
             namespaced = None
         return (pinned or if_unknown) if namespaced is None else inside if namespaced else whole
 
+    def require_permitted(self, resource: ResourceId) -> None:
+        if not self._permits(resource):
+            raise self._denial(resource)
+
     def _permits(self, resource: ResourceId) -> bool:
         return self.project.permits_read(*resource) if self.project else not _is_secret(resource)
 

@@ -17,6 +17,7 @@ from undry.model.options import Options
 from undry.model.problems import Origin, Problem
 from undry.model.resources.application import DEFAULT_INSTANCE, AppId
 from undry.model.resources.cluster import cluster_from_secret, is_cluster_secret
+from undry.model.resources.signatures import GPG_KEYS
 from undry.model.settings.argocd_cm import holds_settings, read_settings
 from undry.sources.catalog import Catalog
 from undry.sources.git import urls
@@ -60,6 +61,7 @@ class ClusterSnapshot:
         self.settings = [
             found for name in (SETTINGS, PARAMETERS) if (found := watches.config_map(name)) and holds_settings(found)
         ]
+        self.public_keys = [found] if (found := watches.config_map(GPG_KEYS)) else []
         self.served: set[str] = set()
         """The Leases of the branches that this replica has hydrated from this snapshot."""
         projects, secrets = ([*map(as_resource, it.values())] for it in (watches.projects, watches.secrets))
@@ -72,7 +74,7 @@ class ClusterSnapshot:
         versions = sorted(
             (str(it.origin), dig(it.value, "metadata", "resourceVersion")) for it in self.catalog.resources
         )
-        self._access = digest(versions, known_hosts, authorities, config, options, VERSION)
+        self._access = digest(versions, known_hosts, authorities, self.public_keys, config, options, VERSION)
         self._values = sorted(watches.values(), key=key_of)
         apps = sorted(watches.apps(), key=lambda app: app.key)
         self._refused = refusals(apps, self.projects, config.namespace)

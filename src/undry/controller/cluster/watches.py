@@ -15,6 +15,7 @@ from undry.model.objects import ARGO_GROUP, OUR_GROUP, Object, strings_at, with_
 from undry.model.problems import Problem
 from undry.model.resources.cluster import SECRET_TYPE_LABEL
 from undry.model.resources.project import SPEC_ANNOTATION
+from undry.model.resources.signatures import GPG_KEYS
 from undry.sources.kube import KubeClient
 
 T = TypeVar("T")
@@ -54,7 +55,7 @@ class Watches:
         self._values = [self._plain(Query(OUR_GROUP, "ApplicationValues", it, optional=True)) for it in spaces]
         self.projects = self._plain(Query(ARGO_GROUP, "AppProject", own))
         self.secrets = self._plain(Query("", "Secret", own, selector=_SECRETS))
-        names = (SETTINGS, PARAMETERS, KNOWN_HOSTS, AUTHORITIES)
+        names = (SETTINGS, PARAMETERS, KNOWN_HOSTS, AUTHORITIES, GPG_KEYS)
         self._config_maps = {name: self._plain(Query("", "ConfigMap", own, name=name)) for name in names}
         self.leases = self._add(Query(LEASE_GROUP, "Lease", own, selector=LEASE_LABEL), claim_of, self._lease_changed)
 

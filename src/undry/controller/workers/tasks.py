@@ -46,7 +46,7 @@ def plan_task(
         options=replace(options, skip=False, cache=False) if hard else options,
         config=replica.config,
         scopes=list(scopes.values()),
-        catalog=[*snapshot.settings, *projects, *clusters, *branch.values],
+        catalog=[*snapshot.settings, *snapshot.public_keys, *projects, *clusters, *branch.values],
         mirrors=mirrors,
         is_narrowed=snapshot.is_narrowed,
         bundle=bundle,

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from undry.fleet.discovery.documents import Documents
+from undry.fleet.discovery.typos import cluster_doubt, find_typo
 from undry.model.argocd_versions import DEFAULT_ARGOCD, nearest_known, rules_of
 from undry.model.config.file import CONFIG_FILE, ClusterConfig, Instance
 from undry.model.objects import Resource, identify, same_data
@@ -20,7 +21,6 @@ from undry.model.resources.cluster import (
     cluster_from_secret,
     is_cluster_secret,
 )
-from undry.model.resources.typos import cluster_doubt, find_typo
 from undry.model.settings.argocd_cm import holds_settings, read_settings
 from undry.sources.catalog import Catalog
 from undry.sources.repo_view import RepoView

@@ -5,13 +5,14 @@ import sys
 from pathlib import Path
 from typing import BinaryIO
 
+from undry.fleet.discovery.typos import cluster_doubt, find_typo
 from undry.golang.yaml.reader import Document, YamlError, YamlLimitError, iter_documents
 from undry.model.limits import LimitError
 from undry.model.objects import ARGO_GROUP, OUR_GROUP, Object, Resource, dig, group_kind, is_secret, strings_at
 from undry.model.problems import Code, InputError, Origin
 from undry.model.resources.application import is_application, is_application_set
 from undry.model.resources.cluster import SECRET_TYPE_LABEL
-from undry.model.resources.typos import cluster_doubt, find_typo
+from undry.model.resources.signatures import GPG_KEYS
 from undry.model.settings.argocd_cm import holds_settings
 from undry.render.manifests import list_items, yaml_limit_error
 from undry.sources.memo import Memo
@@ -33,7 +34,7 @@ def is_catalogued(obj: Object) -> bool:
         return dig(obj, "metadata", "labels", SECRET_TYPE_LABEL) is not None
     # What plugin and cluster decision generators refer to.
     keys = strings_at(obj, "data").keys() if obj.get("kind") == "ConfigMap" else set()
-    if "matchKey" in keys or {"baseUrl", "token"} <= keys:
+    if (keys and dig(obj, "metadata", "name") == GPG_KEYS) or "matchKey" in keys or {"baseUrl", "token"} <= keys:
         return True
     return group_kind(obj) == (ARGO_GROUP, "AppProject") or group_kind(obj)[0] == OUR_GROUP or holds_settings(obj)
 

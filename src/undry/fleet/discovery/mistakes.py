@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from undry.fleet.discovery.typos import cluster_doubt, find_typo
 from undry.golang.text import as_utf8
 from undry.golang.yaml.reader import line_of
 from undry.model.objects import OUR_GROUP, Resource
 from undry.model.problems import Code, Origin, Problem
-from undry.model.resources.typos import cluster_doubt, find_typo
 from undry.model.typed import FieldError
 from undry.sources.tree import Tree
 

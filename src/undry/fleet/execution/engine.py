@@ -21,8 +21,10 @@ from undry.fleet.lines import BAD_INPUT, failure, locate
 from undry.model.lock import PinId
 from undry.model.objects import same_data
 from undry.model.problems import Problem
+from undry.model.resources.additions import uses_helm_lookup
 from undry.model.resources.application_lint import likely_mistakes
 from undry.render.application import SourcePlan, plan_application
+from undry.render.plan import Lookup
 from undry.render.sandbox import mentions
 from undry.render.sandbox.files import Files
 from undry.sources.services import Services
@@ -58,14 +60,15 @@ class Engine:
         self._keys: WeakKeyDictionary[Compiled, str | None] = WeakKeyDictionary()
 
     def plan(self, app: App) -> AppPlan:
-        """Resolves the app's sources, which may download them. It renders nothing."""
+        """Resolves the app's sources, which may download them. It renders only to find what Helm's `lookup` asks."""
         if app.definition_problem:
             return AppPlan()
         if (plan := self._plans.get(app.compiled)) is None:
             plan = AppPlan()
             try:
                 with app.context.view.pins.watching(plan.pins):
-                    plan.sources = plan_application(app.application, app.context, self.files, plan.warnings)
+                    lookup = _lookup(app, plan)
+                    plan.sources = plan_application(app.application, app.context, self.files, plan.warnings, lookup)
             except BAD_INPUT as error:
                 plan.error = error
             self._plans[app.compiled] = plan
@@ -215,6 +218,14 @@ class Engine:
                 untouched = set(map(id, raw.objects))
                 parts.append([obj for obj in compiled.objects if id(obj) not in untouched])
         return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()
+
+
+def _lookup(app: App, plan: AppPlan) -> Lookup | None:
+    if not uses_helm_lookup(app.written):
+        return None
+    from undry.compile.lookups.helm import helm_lookup
+
+    return helm_lookup(app.application, app.context, plan.pins, plan.warnings, is_hydrated=app.hydration is not None)
 
 
 def _unenforced_pins(app: App, plan: AppPlan) -> list[Problem]:

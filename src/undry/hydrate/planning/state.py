@@ -13,6 +13,7 @@ from undry.hydrate.planning.owners.ownership import Ownership
 from undry.hydrate.planning.policy import Policy
 from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.planning.secrets.generated import rotation
+from undry.hydrate.planning.signatures import signature_refusal
 from undry.hydrate.planning.targets import AppTarget, BranchTarget
 from undry.model.config.file import CONFIG_FILE
 from undry.model.problems import InputError, Problem
@@ -54,6 +55,8 @@ def read_branch(target: BranchTarget, scope: HydrationScope, policy: Policy, blo
         problem = it.problem or (policy.objection and policy.objection(it.app)) or scope.engine.problem(it.app)
         problem = problem or _outside_active_path(it, branch)
         problem = problem or guards.path_conflict(branch, it.path) or ownership.conflict(it)
+        if not problem and it.app in scope.selected:
+            problem = signature_refusal(it.app, scope.engine.files)
         return problem.located(it.app.origin) if problem else None
 
     warnings = [*target.warnings, *joined.warnings]

@@ -11,6 +11,7 @@ from undry.model.config.check import CheckConfig
 from undry.model.config.diff import DiffConfig
 from undry.model.config.generators import GeneratorsConfig
 from undry.model.config.hydrate import HydrateConfig
+from undry.model.config.plugins import DeclaredPlugin
 from undry.model.fields import format_path
 from undry.model.limits import LimitError
 from undry.model.problems import InputError, Origin
@@ -92,6 +93,7 @@ class Config(Section, frozen=True):
     instances: tuple[Instance, ...] = ()
     urls: Annotated[tuple[str, ...], Meta(description="Other URLs that mean this repository.")] = ()
     ignore: Annotated[tuple[str, ...], Meta(description="Globs of files and folders that discovery passes over.")] = ()
+    plugins: tuple[DeclaredPlugin, ...] = ()
     generators: GeneratorsConfig = GeneratorsConfig()
     hydrate: HydrateConfig = HydrateConfig()
     diff: DiffConfig = DiffConfig()

@@ -6,12 +6,13 @@ from typing import Any, Literal, TypeVar
 from msgspec import UNSET
 
 from undry.model.fields import format_path
-from undry.model.objects import OUR_GROUP, Object, group_kind
+from undry.model.objects import OUR_GROUP, Object, dig, group_kind
 from undry.model.resources.source import Fields
 from undry.model.typed import FieldError, FieldPath, convert, unknown_fields
 
 T = TypeVar("T")
 
+HELM_LOOKUP_ANNOTATION = "undry.dev/helm-lookup"
 VALUES_KIND = "ApplicationValues"
 
 
@@ -83,3 +84,7 @@ def entries_at(value: Any, place: FieldPath) -> list[tuple[FieldPath, Any]]:
     if not isinstance(value, list | None):
         raise FieldError(f"{format_path(place)} is not a list", place, hint="start each entry with `- `")
     return [((*place, index), entry) for index, entry in enumerate(value or ())]
+
+
+def uses_helm_lookup(application: Object) -> bool:
+    return dig(application, "metadata", "annotations", HELM_LOOKUP_ANNOTATION) in ("true", True)

@@ -13,6 +13,7 @@ from undry.model.problems import InputError, Origin, did_you_mean
 from undry.model.resources.application import Destination, Metadata
 from undry.model.resources.cluster import SECRET_TYPE_LABEL, Cluster, secret_fields
 from undry.model.resources.git_url import normalize_git_url
+from undry.model.resources.signatures import SignatureKey, SourceIntegrity
 from undry.model.resources.source import Fields
 from undry.model.typed import convert, unknown_fields
 
@@ -60,6 +61,8 @@ class ProjectSpec(Additions, frozen=True):
     # Absent permits every kind; empty permits none.
     namespace_resource_whitelist: tuple[KindPattern, ...] | None = None
     namespace_resource_blacklist: tuple[KindPattern, ...] = ()
+    signature_keys: tuple[SignatureKey, ...] = ()
+    source_integrity: SourceIntegrity | None = None
 
 
 class Project(Fields, frozen=True):

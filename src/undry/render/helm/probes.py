@@ -164,6 +164,15 @@ def _edits(action: bytes, replace: Callable[[bytes], bytes]) -> Iterator[tuple[i
             yield end, end, b' | include "undry.probe.%s"' % name
 
 
+def calls_of(name: bytes, action: bytes) -> Iterator[tuple[int, int]]:
+    """Where each command that calls a function starts and ends."""
+    tokens = [token for token in _TOKEN.finditer(action) if token[0] != b"-"] if name in action else []
+    words = [token[0] for token in tokens]
+    for index, token in enumerate(tokens):
+        if token[0] == name and _starts_a_command(words, index):
+            yield token.start(), tokens[_end_of_command(words, index) - 1].end()
+
+
 def _starts_a_command(words: list[bytes], index: int) -> bool:
     return index == 0 or words[index - 1] in _BEFORE_A_COMMAND or (index == 2 and words[0] in (b"template", b"block"))
 

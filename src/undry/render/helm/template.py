@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from undry.golang.yaml.errors import RepeatedKey
 from undry.golang.yaml.writer import dump_kubernetes
@@ -19,7 +19,8 @@ from undry.render.helm.batch import releases
 from undry.render.helm.chart import Chart, find_chart
 from undry.render.helm.values import ValueFile, has_pattern, locate, require_file, value_files
 from undry.render.manifests import parse_output, repeated_key_warning
-from undry.render.plan import Apart, Commands, Pending, Plan, Rendered, Request, Task, Way
+from undry.render.plan import Apart, Commands, Lookup, Pending, Plan, Rendered, Request, Task, Way
+from undry.render.sandbox import mentions
 from undry.render.sandbox.closure import Closure
 from undry.render.sandbox.files import Files
 from undry.render.sandbox.run import ToolError, run_tool
@@ -57,8 +58,31 @@ def plan(request: Request) -> Plan:
     if not helm.skip_schema_validation and (schema := template.chart.forbidden_schema):
         template.offline_switches.append("--skip-schema-validation")
         request.warn(f"the values are not validated, because a schema needs {schema}", "run online, with that allowed")
-    invocation = [request.folder, template.arguments(lambda file: "", "-"), template.inline, template.offline_switches]
+    invocation: list[Any] = [
+        request.folder,
+        template.arguments(lambda file: "", "-"),
+        template.inline,
+        template.offline_switches,
+    ]
+    if request.lookup:
+        invocation += _answer_lookups(template, request.lookup, inputs[1:], given)
     return Plan(invocation, inputs, template, {"helm": template.tool.version}, templated=True)
+
+
+def _answer_lookups(template: "_Template", lookup: Lookup, value_files: list[Closure], given: str) -> list[Any]:
+    """Gives the answers. Finding the questions takes a render for each."""
+    from undry.render.helm.lookups import answered
+
+    request = template.request
+    if any(it & mentions.LOOKUP for it in (mentions.mentions_in(given.encode()), *map(Closure.mentions, value_files))):
+        raise request.error(
+            "the values call `lookup`, which works only in the chart's templates", hint="use a dynamic parameter"
+        )
+    if not template.chart.closure.mentions() & mentions.LOOKUP:
+        return []
+    render = partial(template._helm, arguments=template._arguments_on_disk, stdin=template.inline.encode())
+    template.answered, answers = answered(template._folder, request.files.workspace, render, lookup)
+    return list(answers.items())
 
 
 @dataclass(slots=True)
@@ -73,6 +97,8 @@ class _Template(Task):
     closing: list[str]
     # Ours alone, and so absent from the commands that we show.
     offline_switches: list[str] = field(default_factory=list)
+    # A copy of the chart in which `lookup` finds what was pinned.
+    answered: Path | None = None
 
     def arguments(self, place: Callable[[ValueFile], str], inline_file: str) -> list[str]:
         args = list(self.opening)
@@ -115,7 +141,11 @@ class _Template(Task):
     @property
     def batch_key(self) -> Hashable | None:
         name, namespace = self._flag("--name-template"), self._flag("--namespace")
-        if not releases.can_batch(self.tool.numbers, name, namespace) or self._parameters(lambda file: b"") is None:
+        if (
+            self.answered
+            or not releases.can_batch(self.tool.numbers, name, namespace)
+            or self._parameters(lambda file: b"") is None
+        ):
             return None
         shared = tuple(pair for pair in self._flags if pair[0] not in _OWN_FLAGS)
         return self.chart, self.tool, shared, bool(namespace), (*self.closing, *self.offline_switches)
@@ -139,7 +169,7 @@ class _Template(Task):
     @property
     def _folder(self) -> Path:
         validates = "--skip-schema-validation" not in self.closing + self.offline_switches
-        return self.chart.prepared(self.tool, validates=validates)
+        return self.answered or self.chart.prepared(self.tool, validates=validates)
 
     @property
     def _arguments_on_disk(self) -> list[str]:

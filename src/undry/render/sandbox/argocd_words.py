@@ -11,7 +11,15 @@ def _any_of(*patterns: bytes) -> Callable[[bytes], bool]:
     return lambda text: any(search(text) for search in searches)
 
 
-_WORDS = (b"argocd-cm", b"secret-type", b"undry.dev/v", b"ConfigManagementPlugin", b"AppProject", b"matchKey")
+_WORDS = (
+    b"argocd-cm",
+    b"gpg-keys-cm",
+    b"secret-type",
+    b"undry.dev/v",
+    b"ConfigManagementPlugin",
+    b"AppProject",
+    b"matchKey",
+)
 # A chart may name argocd-cm after its release, but has to spell out the keys.
 _SETTINGS = _any_of(
     rb"oci\.layer\.media",

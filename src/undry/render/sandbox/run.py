@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from undry.model.problems import InputError, Problem
+from undry.model.problems import InputError, MissingInputError, Problem
 from undry.model.secrets import MASK
 from undry.model.secrets.names import may_be_credential
 from undry.render.sandbox.closure import Closure
@@ -40,18 +40,35 @@ def tool_environment(workspace: Workspace, *, runs_plugins: bool = False) -> dic
     """No credentials, kubeconfig or plugins of the caller's."""
     home = workspace.scratch / "home"
     home.mkdir(exist_ok=True)
-    return _network_environment(workspace, runs_plugins) | {
-        "PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path())),
-        "HOME": str(home),
-        "TMPDIR": str(home),
-        "TZ": "UTC",
-        "GIT_CONFIG_NOSYSTEM": "1",
-        "GIT_TERMINAL_PROMPT": "0",
-        # Each process is short and has one core, so collecting garbage early and in parallel is wasted work.
-        "GOGC": "off",
-        "GOMAXPROCS": "1",
-        "GOMEMLIMIT": f"{min(workspace.limits.render_memory_bytes // 4, 400 << 20)}B",
-    }
+    passed = plugin_variables(workspace) if runs_plugins else {}
+    return (
+        _network_environment(workspace, runs_plugins)
+        | passed
+        | {
+            "PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path())),
+            "HOME": str(home),
+            "TMPDIR": str(home),
+            "TZ": "UTC",
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_TERMINAL_PROMPT": "0",
+            # Each process is short and has one core, so collecting garbage early and in parallel is wasted work.
+            "GOGC": "off",
+            "GOMAXPROCS": "1",
+            "GOMEMLIMIT": f"{min(workspace.limits.render_memory_bytes // 4, 400 << 20)}B",
+        }
+    )
+
+
+def plugin_variables(workspace: Workspace) -> dict[str, str]:
+    """Those that the caller names with `--plugin-env`. Their values are secret."""
+    for name in workspace.options.plugin_env:
+        if name not in os.environ:
+            # The name is not quoted in full, because the likely mistake is to give NAME=VALUE.
+            message = f"the variable {name.partition('=')[0]} that --plugin-env names is not set"
+            raise MissingInputError(message, hint="export it, and give --plugin-env its name alone")
+    passed = {name: os.environ[name] for name in workspace.options.plugin_env}
+    workspace.secrets.add(list(passed.values()))
+    return passed
 
 
 def _network_environment(workspace: Workspace, runs_plugins: bool) -> dict[str, str]:

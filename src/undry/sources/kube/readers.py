@@ -46,6 +46,12 @@ class LiveReader:
             raise InputError(f"{kind} is {scope} on this cluster", hint="remove its pin, and run `undry lock --live`")
         return self._objects.get(resource, lambda: self.client.get(group, kind, name, namespace))
 
+    def items(self, wanted: ResourceId) -> list[Object]:
+        """All of a kind, in a namespace or else in every one."""
+        namespaced = self.is_namespaced(wanted.group, wanted.kind)
+        namespace = wanted.namespace if namespaced else ""
+        return [] if namespaced is None else self.client.list_objects(wanted.group, wanted.kind, namespace)[0]
+
     def capabilities(self) -> tuple[str, ServedApis]:
         return self._server_version(), self.client.api_versions()
 
@@ -78,6 +84,10 @@ class FileReader:
 
     def get(self, resource: ResourceId) -> Object | None:
         return self._objects.get(resource) or self._objects.get(resource._replace(namespace=""))
+
+    def items(self, wanted: ResourceId) -> list[Object]:
+        found = (it for it in sorted(self._objects) if it[:2] == wanted[:2])
+        return [self._objects[it] for it in found if not wanted.namespace or it.namespace in ("", wanted.namespace)]
 
 
 def _files(path: Path) -> list[Path]:

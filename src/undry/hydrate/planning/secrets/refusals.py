@@ -19,6 +19,7 @@ from undry.model.secrets.inline import holds_inline_values, inline_values, passw
 from undry.model.secrets.names import may_be_credential
 from undry.model.secrets.urls import url_credentials
 from undry.render.helm.existing_secrets import existing_secret_values
+from undry.render.sops import SOPS_HINT, decrypts
 
 _SHORTEST_COPY = 4
 
@@ -59,6 +60,10 @@ def refusal(
     app: App, secrets: Secrets, fleet: Fleet, sides: Callable[[], tuple[list[Object], list[Object]]]
 ) -> Problem | None:
     """`sides` reads the objects that the branch has, and those that it would get."""
+    sources = fleet.engine.plan(app).sources if secrets.from_outside or secrets.undecided else []
+    if any(source.plan.opaque and decrypts(source.request, source.type) for source in sources):
+        what = secrets.from_outside or listed([identify(obj) for obj in secrets.undecided])
+        return Problem(f"{what} would put secret data on the branch, which SOPS has decrypted", hint=SOPS_HINT)
     if secrets.from_outside:
         # The repository cannot allow it: whoever edits that could then have any value that undry can read committed.
         hint = "leave it to be filled in on the cluster, or pass --allow-secrets to commit it in plain text"
