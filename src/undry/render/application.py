@@ -30,7 +30,7 @@ from undry.render.sandbox.run import ToolError, plugin_variables
 from undry.render.sandbox.symlinks import require_contained_links
 from undry.render.snapshots import snapshot_of
 from undry.render.sops import with_sops_hint
-from undry.render.source_types import SOURCE_TYPES, source_type
+from undry.render.source_types import plan_as, source_type
 from undry.sources.context import InstanceContext
 from undry.sources.repo_view import Snapshot
 from undry.sources.tree import OutsideError, clean
@@ -134,7 +134,7 @@ def _is_abbreviation(source: Source, snapshot: Snapshot) -> bool:
 def plan_source(request: Request) -> SourcePlan:
     kind = source_type(request)
     with with_sops_hint(request, kind):
-        plan = SOURCE_TYPES[kind](request)
+        plan = plan_as(kind, request)
     invocation = msgspec.json.encode(plan.invocation, order="sorted")
     method = request.context.tracking_method
     rest = [VERSION, kind, plan.tools, method, request.is_own, [closure.ids() for closure in plan.inputs]]

@@ -1,21 +1,23 @@
 """Which tool renders a source (`GetAppSourceType`, `util/app/discovery`)."""
 
-from collections.abc import Callable
+from importlib import import_module
 
 from undry.render import plugin
-from undry.render.directory import files as directory
-from undry.render.helm import template as helm
-from undry.render.kustomize import build as kustomize
 from undry.render.kustomize.kustomization import KUSTOMIZATION_FILES
 from undry.render.plan import Plan, Request
 
-# By the name of the source's block.
-SOURCE_TYPES: dict[str, Callable[[Request], Plan]] = {
-    "directory": directory.plan,
-    "helm": helm.plan,
-    "kustomize": kustomize.plan,
-    "plugin": plugin.plan,
+# By the name of the source's block, the module that has `plan(request)`. It is imported when a source needs it.
+SOURCE_TYPES = {
+    "directory": "directory.files",
+    "helm": "helm.template",
+    "kustomize": "kustomize.build",
+    "plugin": "plugin",
 }
+
+
+def plan_as(kind: str, request: Request) -> Plan:
+    plan: Plan = import_module(f"undry.render.{SOURCE_TYPES[kind]}").plan(request)
+    return plan
 
 
 def source_type(request: Request) -> str:
