@@ -4,6 +4,7 @@ import pytest
 
 from tests.check.fleets import app, found, project, thing
 from tests.support.documents import application, config_map
+from tests.support.programs import unavailable
 from tests.support.repos import make_repo
 from tools.differential.mutations import mutations
 from tools.lab.base import RefusedError
@@ -67,7 +68,8 @@ def test_every_supported_version_has_schemas(version):
 
 @pytest.mark.slow
 def test_the_table_agrees_with_the_definitions_of_argo_cd(lab):
-    assert find_crds(), "the lab runs without Argo CD's CRDs"
+    if not find_crds():
+        unavailable("the lab runs without Argo CD's CRDs")
     policy = {"automated": {"prune": True}, "retry": {"limit": 2}, "syncOptions": ["Replace=true"]}
     seeds = [
         application("web", "web", source={"helm": {"parameters": [{"name": "a", "value": "b"}]}}, syncPolicy=policy),
