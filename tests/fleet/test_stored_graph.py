@@ -5,6 +5,7 @@ import random
 import shutil
 
 import pytest
+from msgspec.structs import replace
 
 from tests.support.charts import chart_files
 from tests.support.documents import application, config_map
@@ -113,12 +114,9 @@ class Bench:
     def diff(self, base="HEAD", **options):
         with self.services(**options) as services:
             preview = diff(services, DiffRequest(base))
-        return [(app.identity, app.change, app.before, app.after, app.error) for app in preview.report.apps], (
-            preview.report.errors,
-            preview.report.risks,
-            preview.warnings,
-            preview.exit_status,
-        )
+        # A seal is salted.
+        report = replace(preview.report, apps=[replace(app, seal=None) for app in preview.report.apps])
+        return report, preview.warnings, preview.exit_status
 
     def agrees(self, base="HEAD", **options):
         assert self.diff(base, **options) == self.diff(base, shortcuts=False, **options)

@@ -6,7 +6,8 @@ import re
 import pytest
 
 from tests.hydrate.test_review import review, squash
-from tests.hydrate.world import content, plain
+from tests.hydrate.world import content, hydrated_app, plain
+from tests.support.charts import chart_files
 from tests.support.documents import application, config_map
 from tests.system.safety.carriers import CARRIERS, SECRET_TEMPLATE, chart, parent, secret
 from tests.system.safety.test_secrets import vault_plugin
@@ -124,3 +125,11 @@ def test_a_report_of_the_first_release_vouches_for_an_app_with_secrets(make_worl
     world.merge(storefront("green"))
     world.push("--allow-secrets", "--expect", STORED / "storefront-report.json")
     assert "green" in world.manifest("shop")
+
+
+def test_the_path_of_a_values_file_is_no_password(make_world):
+    files = chart_files("shop", folder="src/shop") | {"values/eu-west-1.yaml": "colour: red"}
+    world = make_world(files | {"apps.yaml": hydrated_app("shop", helm={"valueFiles": ["/values/eu-west-1.yaml"]})})
+    world.push()
+    assert world.json_file("undry.index", "env/dev")["paths"]["shop"]["key"]
+    assert "helm template" in world.server.read("env/dev", "shop/README.md")

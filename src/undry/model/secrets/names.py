@@ -9,7 +9,10 @@ _PASSWORD = re.compile(PASSWORD_WORD + "$", re.IGNORECASE)
 _QUANTITY = re.compile(r"(^|[._-])(max|min|num)([A-Z_-]|token)[\w-]*$|(^|[._-])(MAX|MIN|NUM)_\w*$|Per[A-Z]\w*$")
 _CREDENTIAL = re.compile(r"(?i)(pass(word|wd|phrase)?|pwd|token|secret|key|credentials?|(?<![a-z])(pin|pw))$")
 _CREDENTIAL_PART = re.compile(r"(?i)pass|pwd|secret|token|cred|auth|dsn|salt|seed|licen[cs]e|private|webhook")
-_ADDRESS = re.compile(r"(?i)(tag|image|version|revision|digest|sha|commit|ref|repository|host|domain|name|id|class)s?$")
+_ADDRESS = re.compile(
+    r"(?i)(tag|image|version|revision|digest|sha|commit|ref|repository|host|domain|name|id|class)s?$"
+    r"|^(valueFiles|path|components|libs)$"
+)
 _PASSWORD_LOOKS = re.compile(r"(?=\D*\d)(?=[^A-Za-z]*[A-Za-z])\S{8,}")
 _CONSTANTS = frozenset({"true", "false", "null", "none", "yes", "no", "on", "off"})
 
