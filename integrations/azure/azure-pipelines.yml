@@ -4,6 +4,9 @@ trigger: none
 pool:
   vmImage: ubuntu-latest
 
+variables:
+  UNDRY_CACHE_DIR: $(Pipeline.Workspace)/undry-cache
+
 steps:
   - checkout: self
     fetchDepth: "0"
@@ -11,6 +14,12 @@ steps:
   - task: UsePythonVersion@0
     inputs:
       versionSpec: "3.14"
+
+  - task: Cache@2
+    inputs:
+      key: undry | "$(Agent.OS)" | "$(Build.SourceVersion)"
+      restoreKeys: undry | "$(Agent.OS)"
+      path: $(UNDRY_CACHE_DIR)
 
   # Not in the checkout, where Python would take a pull request's files for its own modules.
   - bash: command -v undry || pip install --quiet git+https://git.example.com/OWNER/undry.git@REVISION

@@ -101,6 +101,6 @@ def _show_timings(services: "Services") -> None:
     lines.append(f"{sum(app.seconds for app in ran):8.3f}s  {len(ran)} rendered, {len(timings.apps) - len(ran)} reused")
     if timings.ways:
         batched, fast, plain = (sum(it == way for it in timings.ways) for way in ("batched", "fast", "plain"))
-        lines.append(f"{'':9}  sources: {batched} in batches, {fast} with other shortcuts, {plain} the plain way")
+        lines.append(f"{'':9}  sources: {batched} in batches, {fast} with other shortcuts, {plain} on the plain path")
     lines += [f"{app.seconds:8.3f}s    {printable(app.app)}: {app.reason}" for app in ran]
     sys.stderr.write("\n".join(lines) + "\n")
