@@ -1,6 +1,6 @@
 """A real repository from an empty cache: which shortcuts it takes, and its cost beside its own loop.
 
-    python -m bench.repository REPOSITORY [OPTION OF UNDRY ...]
+    python -m bench.repository REPOSITORY [ARGUMENT OF `undry render` ...]
 
 It works offline, and exits with 1 if an app that is repeatable comes out differently with and without shortcuts.
 The loop runs the bare commands of the apps that render from this repository alone, under `xargs -P2`.
@@ -50,7 +50,7 @@ def main(folder: str, *options: str) -> int:
     given = command.make_context("render", [*options, "--offline"]).params
     shared = {name: given[name] for name in Options.__struct_fields__ if name in given}
     with Services(Options(**shared | {"directory": repository, "cache": False})) as services:
-        fleet = load_selected(services)
+        fleet = load_selected(services, given["paths"])
         rendered = [app for app in fleet.apps if fast[app.id]["status"] == "ok"]
         differing = [app for app in fleet.apps if fast[app.id] != plain[app.id]]
         wrong = [str(app.id) for app in differing if not fleet.engine.may_vary(app)]
