@@ -4,6 +4,7 @@ import binascii
 import math
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from yaml import MappingStartEvent, MarkedYAMLError, ScalarEvent, SequenceStartEvent, YAMLError
@@ -23,6 +24,9 @@ _INFINITE_KEYS = {"+Inf": ".inf", "-Inf": "-.inf", "NaN": ".nan"}
 _INVALID_BYTE = re.compile("[\udc80-\udcff]")
 # An alias of a long string counts as one node for this many characters, since writing it out costs as much.
 _CHARACTERS_PER_NODE = 100
+
+# Documents repeat the same few keys, and a large fleet keeps many documents. Unlike `sys.intern`, this is bounded.
+_shared = lru_cache(maxsize=2048)(str)
 
 # What a collection waits for, when that is not the value of a string key.
 _ITEM, _KEY, _MERGE = object(), object(), object()
@@ -104,7 +108,7 @@ class _Builder:
                     if value == "<<" and (event.implicit[0] or event.tag == _TAG + "merge"):
                         slot = _MERGE
                     else:
-                        slot = value if type(value) is str else self._key(value, event)
+                        slot = _shared(value) if type(value) is str else self._key(value, event)
                         if slot in parent:
                             self._repeat(parent, slot, event)
                     event = next_event()

@@ -13,6 +13,8 @@ from undry.sources.tree import EXECUTABLE, LINK, Entry, Tree, join
 class Closure:
     """Files and folders of one tree. An absent file needs no entry: once it appears, it changes the key."""
 
+    __slots__ = ("asked", "entries", "extra", "grafts", "known", "tree", "workspace")
+
     def __init__(self, known: Files, tree: Tree) -> None:
         self.known, self.workspace, self.tree = known, known.workspace, tree
         self.entries: dict[str, Entry] = {}
