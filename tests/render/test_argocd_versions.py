@@ -85,7 +85,9 @@ def test_an_older_hydrator_leaves_tracking_in(undry, tmp_path, version, is_kept)
     assert ("argocd.argoproj.io/tracking-id: web:/ConfigMap:web/web" in world.manifest("web")) == is_kept
 
 
-@pytest.mark.parametrize(("package_file", "expected"), [("kubernetes-helm-3.15.4-h1_0.json", "3.15.4"), ("other", "3.15")])
+@pytest.mark.parametrize(
+    ("package_file", "expected"), [("kubernetes-helm-3.15.4-h1_0.json", "3.15.4"), ("other", "3.15")]
+)
 def test_a_helm_that_does_not_tell_its_patch(undry, tmp_path, package_file, expected):
     script = f'#!/bin/sh\n[ "$1" = version ] && exec echo v3.15+unreleased+gd150ad3\nexec {program("helm")} "$@"\n'
     write_files(tmp_path / "env", {"bin/helm": Executable(script), f"conda-meta/{package_file}": "{}"})

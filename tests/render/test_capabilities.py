@@ -138,6 +138,11 @@ def test_an_assumption_that_changes_nothing_is_not(ask, files):
     assert said == ""
 
 
+def test_a_parent_that_fails_for_an_assumption_names_it(ask):
+    files = chart(f'{has(MONITORING)} | ternary "a" "" | required "no"')
+    assert "whether the cluster has" in ask(files | {"web/templates/child.yaml": application("child", "child")})[1]
+
+
 def test_questions_in_a_packed_dependency(ask):
     inner = {"sub/Chart.yaml": "{apiVersion: v2, name: sub, version: 1.0.0}"}
     inner["sub/templates/map.yaml"] = template(has("batch/v1/CronJob"), has(MONITOR))

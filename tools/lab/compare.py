@@ -94,7 +94,7 @@ def judge(ours: Json, ask: Callable[[], list[Json]]) -> tuple[str, str]:
     verdict, detail = judge_objects(ours, ask)
     if ASSUMPTION not in (said := json.dumps([ours["warnings"], ours["error"]])):
         return verdict, detail
-    question = re.search(f'{ASSUMPTION}: ([^";]*)', said)
+    question = re.search(f'{ASSUMPTION}: ([^";\\\\]*)', said)
     return ("equal, and names an assumption" if verdict == "equal" else ASSUMED), question[1] if question else ""
 
 

@@ -138,8 +138,10 @@ SHARED: dict[str, list[Callable[[Any], Any]]] = {
             help="How --live reaches a cluster, by default Argo CD's own.",
         ),
         option("--kube-version", default="", metavar="VERSION", help="The Kubernetes version of every destination."),
-        option("--api-versions", multiple=True, callback=_split_commas, metavar="LIST", help="Their API versions."),
-        option("--argocd-version", default="", metavar="VERSION", help="The Argo CD to match.  [default: 3.4]"),
+        option("--api-versions", multiple=True, callback=_split_commas, metavar="LIST", help="Their add-on APIs."),
+        option(
+            "--argocd-version", default="", metavar="VERSION", help="The Argo CD to match, if not the installed one."
+        ),
         option("--locked", is_flag=True, help="Fail on anything that undry.lock does not pin."),
     ],
     "Tools": [

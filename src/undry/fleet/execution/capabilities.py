@@ -10,12 +10,14 @@ import msgspec
 from undry.fleet.execution.cache import RenderCache
 from undry.fleet.execution.renderer import Renderer
 from undry.model.fields import changed_fields
+from undry.model.limits import LimitError
 from undry.model.objects import Object
 from undry.model.problems import Code, InputError, Problem
 from undry.model.resources.builtin_apis import defined_apis
 from undry.render.application import SourcePlan, plan_source
 from undry.render.capabilities.answers import ANY_API, ASSUMED_VERSION, Answers
 from undry.render.capabilities.cluster import ClusterFacts
+from undry.render.sandbox.run import ToolError
 from undry.sources.memo import Memo
 
 # Stands among the APIs that matter for the version of Kubernetes.
@@ -37,21 +39,33 @@ class CapabilityTests:
 
         return self._remembered(source, "installed", find, sensitive)
 
+    def behind_failure(self, source: SourcePlan, *, sensitive: bool) -> Problem | None:
+        """For a source of an app that fails."""
+        answers = source.request.answers
+        if not answers or not (answers.may_be_assumed or answers.questions.requires_version):
+            return None
+        try:
+            self._renderer.render(source, keep=False, sensitive=sensitive)
+        except ToolError:
+            causes = _Trials(self._renderer, source, answers, None, sensitive, None).causes()
+            return _problem(causes, answers) if causes else None
+        return None
+
     def assumption(
         self,
         source: SourcePlan,
-        objects: list[Object] | None,
+        objects: list[Object],
         *,
         sensitive: bool,
         only: Callable[[Object], bool] | None = None,
     ) -> Problem | None:
-        """Renders with the other possible answers. `objects` is None if it failed, and `only` narrows what counts."""
+        """Renders with the other possible answers. `only` narrows which objects count."""
         answers = source.request.answers
-        if not answers or not (answers.may_be_assumed or (objects is None and answers.questions.requires_version)):
+        if not answers or not answers.may_be_assumed:
             return None
         trials = _Trials(self._renderer, source, answers, objects, sensitive, only)
-        question = [objects is None, bool(only), answers.cluster._replace(installed=frozenset(), entry="")]
-        causes = self._remembered(source, question, trials.causes, sensitive or objects is None)
+        question = [bool(only), answers.cluster._replace(installed=frozenset(), entry="")]
+        causes = self._remembered(source, question, trials.causes, sensitive)
         return _problem(causes, answers) if causes else None
 
     def _remembered(
@@ -77,6 +91,7 @@ class _Trials:
     renderer: Renderer
     source: SourcePlan
     answers: Answers
+    # None if it fails.
     objects: list[Object] | None
     sensitive: bool
     only: Callable[[Object], bool] | None
@@ -125,6 +140,9 @@ class _Trials:
     def _render(self, plan: Callable[[], SourcePlan]) -> list[Object] | None:
         try:
             return self.renderer.render(plan(), keep=False, sensitive=self.sensitive)[0].objects
+        except LimitError:
+            # Running out of time shows nothing.
+            raise
         except InputError:
             return None
 
@@ -142,7 +160,9 @@ def _problem(causes: Sequence[str], answers: Answers) -> Problem:
         questions.append(f"whether the cluster has {' or '.join(named)} (assumed not)")
     if apis:
         pins.append(f"apiVersions: [{', '.join(sorted({*named, *(cluster.listed or ())}))}]")
-    hint = f"put what is true in undry.yaml, as in `clusters: [{{{', '.join(pins)}}}]`, or run `undry lock --live`"
+    advice = ["correct the version"] * (_VERSION in causes) + ["leave out what the cluster lacks"] * bool(apis)
+    line = f"clusters: [{{{', '.join(pins)}}}]"
+    hint = f"add `{line}` to undry.yaml ({', and '.join(advice)}), or run `undry lock --live`"
     if apis and cluster.may_install_more and cluster.listed is not None:
         hint = "an app of this cluster fails and may be the one that installs it; fix that, or run `undry lock --live`"
     message = f"the output depends on capabilities that are not known: {', and '.join(questions)}"

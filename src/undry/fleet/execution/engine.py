@@ -18,6 +18,7 @@ from undry.fleet.execution.capabilities import CapabilityTests
 from undry.fleet.execution.renderer import Renderer, Turn
 from undry.fleet.execution.schedule import in_parallel
 from undry.fleet.lines import BAD_INPUT, failure, locate
+from undry.model.limits import LimitError
 from undry.model.lock import PinId
 from undry.model.objects import same_data
 from undry.model.problems import Problem
@@ -159,6 +160,7 @@ class Engine:
         """With child resources not yet compiled."""
         problem, warnings = self.problem(app), self.warnings(app)
         if problem:
+            problem = self._explained(problem, app) if examine and app.discovery_problem else problem
             return Output(problem=problem, warnings=warnings)
         start, sources = time.monotonic(), self.plan(app).sources
         output, all_reused = Output(warnings=list(warnings), sources=sources), True
@@ -181,8 +183,7 @@ class Engine:
                 all_reused &= reused
         except BAD_INPUT as error:
             problem = failure(error, app.origin, app.context)
-            if examine and (assumed := self._capabilities.assumption(source, None, sensitive=sensitive)):
-                problem = msgspec.structs.replace(problem, hint=f"{assumed.message}; {assumed.hint}")
+            problem = self._explained(problem, app) if examine and not isinstance(error, LimitError) else problem
             output, all_reused = Output(problem=problem, warnings=warnings), False
         self.services.timings.apps.append(AppTiming(str(app.id), time.monotonic() - start, reason, all_reused))
         return output
@@ -204,6 +205,14 @@ class Engine:
                 if assumed := self._capabilities.assumption(source, objects, sensitive=sensitive, only=is_definition):
                     return assumed
         return None
+
+    def _explained(self, problem: Problem, app: App) -> Problem:
+        """A chart may refuse to render for the lack of something that we only assume to be missing."""
+        for source in self.plan(app).sources:
+            with suppress(*BAD_INPUT):
+                if assumed := self._capabilities.behind_failure(source, sensitive=app.compiled.sensitive):
+                    return msgspec.structs.replace(problem, hint=f"{assumed.message}; {assumed.hint}")
+        return problem
 
     def _input_key(self, app: App) -> str | None:
         parts: list[object] = [source.key for source in self.plan(app).sources]
