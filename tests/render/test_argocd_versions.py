@@ -80,9 +80,10 @@ def test_a_later_field_is_ignored_with_a_warning_and_is_not_hydrated(undry, tmp_
 
 @pytest.mark.parametrize(("version", "is_kept"), [("3.1", True), ("3.2", False)])
 def test_an_older_hydrator_leaves_tracking_in(undry, tmp_path, version, is_kept):
+    """The annotation is the one that a running 3.1.9 wrote."""
     world = World(undry, tmp_path, plain("web"))
     world.push(*options(version))
-    assert ("argocd.argoproj.io/tracking-id: web:/ConfigMap:web/web" in world.manifest("web")) == is_kept
+    assert ("argocd.argoproj.io/tracking-id: web:/ConfigMap:/web" in world.manifest("web")) == is_kept
 
 
 @pytest.mark.parametrize(

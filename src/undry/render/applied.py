@@ -41,7 +41,14 @@ def as_applied(
     return sorted(kept, key=lambda obj: not (is_crd(obj) or group_kind(obj) == ("", "Namespace")))
 
 
-def tracked(obj: Object, found: ResourceId, application: Application, context: InstanceContext) -> Object:
+def tracked(
+    obj: Object,
+    found: ResourceId,
+    application: Application,
+    context: InstanceContext,
+    *,
+    knows_destination: bool = True,
+) -> Object:
     settings, name = context.catalog.settings, application.instance_name(context.catalog.namespace)
     if context.tracking_method in ("label", "annotation+label"):
         label = name if context.tracking_method == "label" else name[:63].rstrip("-_.")
@@ -52,7 +59,7 @@ def tracked(obj: Object, found: ResourceId, application: Application, context: I
     annotations.pop(INSTALLATION_ID, None)
     if settings.installation_id and context.rules.has_installation_id:
         annotations[INSTALLATION_ID] = settings.installation_id
-    namespace = found.namespace or application.spec.destination.namespace
+    namespace = found.namespace or (application.spec.destination.namespace if knows_destination else "")
     annotations[TRACKING_ID] = f"{name}:{found.group}/{found.kind}:{namespace}/{found.name}"
     return with_metadata(obj, annotations=annotations)
 
@@ -72,7 +79,8 @@ def as_hydrated(obj: Object, application: Application, context: InstanceContext)
     """
     method = context.tracking_method
     if not defined_kind(obj):
-        obj = tracked(obj, identify(obj), application, context)
+        # It shows only where tracking is kept, and hydrators of that age are not told the destination.
+        obj = tracked(obj, identify(obj), application, context, knows_destination=False)
     if keeps_tracking(application, context):
         return obj
     if method != "label":

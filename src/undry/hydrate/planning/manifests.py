@@ -30,7 +30,7 @@ def input_key(engine: Engine, app: App) -> str | None:
     catalog = app.context.catalog
     if keeps_tracking(app.application, app.context):
         key += f" tracked={app.context.tracking_method},{catalog.settings.installation_id},{app.id.namespace}"
-        key += f",{app.id.name},{app.application.spec.destination.namespace}"
+        key += f",{app.id.name}"
     if app.context.tracking_method != "annotation":
         # Label tracking can leave the app's name in the manifest.
         key += f" {catalog.settings.instance_label_key}={app.application.instance_name(catalog.namespace)}"
