@@ -135,6 +135,6 @@ def test_a_stock_patch_warns_when_a_parameter_changes_its_structure(expanded, va
 def test_stock_elements_yaml_warns_likewise(expanded, text, names, warns):
     children = [{"list": {"elements": [{"x": "one\n- b: two"}]}}, {"list": {"elementsYaml": text}}]
     spec = {"goTemplate": True, "generators": [{"matrix": {"generators": children}}]}
-    expansion = expanded(application_set(spec | {"template": {"metadata": {"name": "{{ .b }}"}}}))
-    assert [one.document["metadata"]["name"] for one in expansion.applications] == names
+    expansion = expanded(application_set(spec | {"template": {"metadata": {"name": "{{ .b | slugify }}"}}}))
+    assert [one.parameters["b"] for one in expansion.applications] == names
     assert ["elementsYaml" in warning.message for warning in expansion.warnings] == [True] * warns

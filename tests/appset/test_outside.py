@@ -67,7 +67,7 @@ def test_a_plugin_is_not_called_with_a_token_from_the_repository(expand_file):
 
 
 @pytest.mark.parametrize(
-    ("generator", "results", "name", "wanted"),
+    ("generator", "results", "note", "wanted"),
     [
         (BITBUCKET, PULLS, "{{number}}-{{branch_slug}}-{{head_short_sha}}", "7-fix-it-01234567"),
         (
@@ -85,14 +85,18 @@ def test_a_plugin_is_not_called_with_a_token_from_the_repository(expand_file):
         ),
     ],
 )
-def test_results_come_from_the_file_that_the_error_asks_for(expand_file, tmp_path, generator, results, name, wanted):
-    text, (kind,) = json.dumps(set_of(generator, name)), generator
+def test_results_come_from_the_file_that_the_error_asks_for(expand_file, tmp_path, generator, results, note, wanted):
+    def notes(expansion):
+        assert names(expansion) == ["app"]
+        return [generated.document["metadata"]["annotations"]["note"] for generated in expansion.applications]
+
+    text, (kind,) = json.dumps(set_of(generator, "app", note=note)), generator
     (error,) = expand_file(text, offline=True).errors
     assert f"--generator-results fleet:{kind}=FILE" in error.hint
     (tmp_path / "results.yaml").write_text(results)
-    assert names(expand_file(text, generator_results=(f"fleet:{kind}={tmp_path}/results.yaml",))) == [wanted]
+    assert notes(expand_file(text, generator_results=(f"fleet:{kind}={tmp_path}/results.yaml",))) == [wanted]
     config = {"generators": {"results": [{"applicationSet": "fl*", "generator": kind, "file": "ci/results.yaml"}]}}
-    assert names(expand_file(text, {"undry.yaml": config, "ci/results.yaml": results})) == [wanted]
+    assert notes(expand_file(text, {"undry.yaml": config, "ci/results.yaml": results})) == [wanted]
 
 
 def test_each_use_in_a_matrix_can_have_its_own_file(expand_file):
