@@ -15,6 +15,7 @@ from undry.golang.yaml.reader import YamlError, load_all
 from undry.model.argocd_versions import nearest_known, rules_of
 from undry.model.objects import Object, Resource, identify
 from undry.model.problems import Origin, Problem, UndryError
+from undry.model.resources.application import is_application
 from undry.model.resources.plugin import PLUGIN_KIND
 from undry.model.settings.argocd_chart import CHART_NAME
 from undry.model.settings.argocd_cm import holds_settings, read_settings
@@ -33,8 +34,10 @@ class Installation:
 
     def version(self, live: Sequence[Node], warnings: list[Problem], *, alone: bool) -> InstalledArgocd | None:
         """What the instance's apps install. If they install none, an instance that is `alone` goes by all files."""
-        named = [it for node in live if node.app for it in self._of_app(node.app, node.files)]
-        if not named and alone:
+        deployed = [(it, node.app) for node in live if node.app for it in self._of_app(node.app, node.files)]
+        # An Argo CD that goes to another cluster is not the one that renders these apps.
+        named = [it for it, app in deployed if _stays_home(app)]
+        if not deployed and alone:
             named = [it for releases in self._by_file.values() for it in releases]
         named = sorted({it for it in named if it[0].is_override} or set(named))
         if not named:
@@ -80,6 +83,10 @@ class Installation:
         }
         return {path: named for path, named in found.items() if named}
 
+    @cached_property
+    def _application_files(self) -> set[str]:
+        return {resource.origin.file for resource in self._scan.resources if is_application(resource.value)}
+
     def _of_app(self, app: App, manifests: Sequence[str]) -> _Named:
         sources = app.application.sources
         is_direct = any(CHART_NAME in f"{source.repo_url} {source.chart}" for source in sources)
@@ -87,8 +94,9 @@ class Installation:
             return []
         used = list(files_used(self._view, self._scan, app.application))
         charts = [f"{posixpath.dirname(path)}/Chart.yaml".lstrip("/") for path in used]
-        named = [it for path in {*used, *charts, *manifests} for it in self._by_file.get(path, ())]
-        # An app of apps lists the Application as a manifest, and the app that this defines has its own turn.
+        # A child's file speaks for the child, which may go to another cluster.
+        own = {*used, *charts, *manifests} - self._application_files
+        named = [it for path in own for it in self._by_file.get(path, ())]
         if is_direct:
             written = list(releases_in(app.document))
             fetched = list(self._of_fetched_charts(app))
@@ -108,6 +116,11 @@ class Installation:
             documents = load_all(self._view.tree.read(path) or b"", self._view.services.yaml_limits)
             return [document for document in documents if isinstance(document, dict)]
         return []
+
+
+def _stays_home(app: App) -> bool:
+    destination = app.application.spec.destination
+    return app.context.is_home(destination) or not (destination.server or destination.name)
 
 
 def notice_of(installed: InstalledArgocd) -> Problem:
