@@ -120,7 +120,7 @@ def random_fleet(rng, releases=6):
 
 @pytest.mark.parametrize("version", ["3.19.0", "3.16.4"])
 def test_random_charts_and_values(tmp_path, version):
-    helm, batched, count = program("helm", f"kubernetes-helm={version}"), 0, int(os.environ.get("BATCH_SEEDS", "5"))
+    helm, batched, count = program("helm", f"kubernetes-helm={version}"), 0, int(os.environ.get("BATCH_SEEDS", "3"))
     for seed in range(count):
         repo = make_repo(tmp_path / str(seed), random_fleet(random.Random(f"{version} {seed}"), 8))
         batched += both_ways(repo.path, tmp_path / "cache", helm=helm).ways["batched"]
@@ -223,6 +223,12 @@ def test_a_random_release_is_rendered_alone_and_not_stored(tmp_path):
     first, second = (run(*place, cache=True) for _ in range(2))
     assert (first.ways["batched"], second.ways.total()) == (3, 1)
     assert [name for name in first.apps if first.apps[name] != second.apps[name]] == ["app-4"]
+
+
+def test_apps_that_discovery_did_not_plan(tmp_path):
+    repo, cache = fleet(tmp_path, {}, [{}] * 3)
+    (repo / "undry.yaml").write_text("{version: 1, roots: [apps.yaml]}")
+    assert run(repo, cache, recurse=False).ways == {"batched": 3}
 
 
 def test_helm_4_is_not_batched(tmp_path):

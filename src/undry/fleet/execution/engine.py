@@ -146,6 +146,10 @@ class Engine:
             return self.render(app, why, fresh=fresh, later=later, examine=examine)
 
         apps = list(apps)
+        # Without recursion, discovery planned none. Those that wait for a server are better planned side by side.
+        for app in () if fresh or self.services.options.live else apps:
+            if all(app.context.view.is_own(source.repo_url) for source in app.application.sources):
+                self.plan(app)
         with self.expecting(() if fresh else apps):
             yield from in_parallel(render, apps, self.services.jobs)
 
