@@ -87,7 +87,9 @@ def test_the_installed_version_is_matched_and_named(render, files):
         pytest.param({"ci/job.yaml": deployment("bot", "quay.io/argoproj/argocd:v2.12.3")}, id="command-line"),
         pytest.param({"apps/argocd.yaml": chart_app("7.0.0", "https://charts.bitnami.com/bitnami")}, id="other-chart"),
         pytest.param({"apps/argocd.yaml": chart_app("*")}, id="latest-chart"),
-        pytest.param({"apps/argocd.yaml": ON_A_SPOKE, "root.yaml": application("root", "apps")}, id="other-cluster"),
+        pytest.param(
+            {"addons/argocd.yaml": ON_A_SPOKE, "root.yaml": application("root", "addons")}, id="other-cluster"
+        ),
         pytest.param(kustomization(resources=[INSTALL.format("2.12.3").replace("install", "crds/a")]), id="crds"),
         pytest.param({"apps/argocd.yaml": chart_app("7.4.7"), "undry.yaml": {"argocdVersion": "3.3"}}, id="configured"),
     ],
