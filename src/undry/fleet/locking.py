@@ -7,6 +7,7 @@ from typing import Any
 from undry.compile.lookups.cluster import VALUES
 from undry.compile.lookups.helm import HELM_LOOKUPS
 from undry.compile.lookups.shared_values import SHARED_VALUES
+from undry.fleet.coverage import Coverage
 from undry.fleet.execution.engine import Engine
 from undry.fleet.execution.schedule import in_parallel, workers
 from undry.fleet.fleet import Fleet
@@ -41,9 +42,7 @@ def plan_lock(engine: Engine, view: RepoView, paths: Sequence[str] = (), refresh
         lambda app: None if engine.input_key(app) else engine.render(app).problem, apps, workers(services)
     )
     errors = [*fleet.errors, *(_about(app.id, problem) for app, problem in planned if problem)]
-    options = services.options
-    narrowed = paths or options.apps or options.selector or options.shard or options.instance or not options.recurse
-    is_complete = not (errors or narrowed)
+    is_complete = not (errors or services.options.shard or Coverage(fleet).is_narrowed)
     # Discovery also tries apps before it has found their AppProject, which may forbid what they read then.
     permitted = {pin for app in apps for pin in (*app.compiled.pins, *engine.plan(app).pins)}
     new: dict[PinId, Any] = {} if is_complete else dict(old)

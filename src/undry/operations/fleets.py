@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from undry.fleet.coverage import Coverage
 from undry.fleet.execution.engine import Engine
 from undry.fleet.fleet import Fleet
 from undry.fleet.load import load_fleet
@@ -30,7 +31,9 @@ def judge_selection(fleet: Fleet, base: Fleet | None = None) -> None:
         (fleet.errors if fleet.paths else fleet.warnings).append(Problem("no Application was found", hint=hint))
     if not (options.apps or options.selector):
         return
-    if hiding := [app for app in fleet.apps if app.id not in chosen and app.walked and fleet.engine.problem(app)]:
+    if options.recurse and (
+        hiding := [app for app in Coverage(fleet).failed_parents if app.id not in chosen and app.walked]
+    ):
         listed = ", ".join(str(app.id) for app in hiding[:5]) + (", …" if hiding[5:] else "")
         fleet.warnings.append(Problem(f"apps outside the selection failed, and may have children in it: {listed}"))
     if names and not chosen:
