@@ -14,6 +14,7 @@ import click
 from undry.model.options import Options
 from undry.model.problems import Problem, UndryError
 from undry.model.text import printable
+from undry.sources.timings import with_counts
 
 if TYPE_CHECKING:
     from undry.sources.services import Services
@@ -23,7 +24,6 @@ T = TypeVar("T")
 _COLOURS = {"error": "red", "warning": "yellow"}
 _shown: Counter[tuple[str, str]] = Counter()
 # After so many apps, the same warning says nothing new.
-_PROGRESS_SECONDS = 30
 _REPEATS = 3
 
 
@@ -74,12 +74,7 @@ def show_failure(error: Exception) -> None:
 def with_progress(items: Iterable[T], total: int, label: str = "Rendering") -> Iterator[T]:
     """Shows a bar on a terminal while the caller waits for items, and in a log a line every half minute."""
     if not sys.stderr.isatty() or total < 2:
-        shown = time.monotonic()
-        for count, item in enumerate(items, 1):
-            if time.monotonic() - shown >= _PROGRESS_SECONDS:
-                shown = time.monotonic()
-                sys.stderr.write(f"{label}: {count} of {total}\n")
-            yield item
+        yield from with_counts(items, total, lambda count: sys.stderr.write(f"{label}: {count}\n"))
         return
     with click.progressbar(items, length=total, label=label, file=sys.stderr, show_pos=True) as bar:
         yield from bar

@@ -1,10 +1,23 @@
-"""Where a run's time went, for `--timings`."""
+"""Where a run's time went, for `--timings`, and how far it is."""
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
+
+T = TypeVar("T")
+_PROGRESS_SECONDS = 30
+
+
+def with_counts(items: Iterable[T], total: int, show: Callable[[str], object]) -> Iterator[T]:
+    """Shows how far long work is, seldom enough for a log."""
+    shown = time.monotonic()
+    for count, item in enumerate(items, 1):
+        if time.monotonic() - shown >= _PROGRESS_SECONDS:
+            shown = time.monotonic()
+            show(f"{count} of {total}")
+        yield item
 
 
 class AppTiming(NamedTuple):

@@ -22,6 +22,7 @@ from undry.model.resources.stored import has_null_values, without_nulls
 from undry.model.resources.sync_options import apply_mode
 from undry.render.sandbox.mentions import DISCOVERY
 from undry.sources.context import InstanceContext
+from undry.sources.timings import with_counts
 from undry.sources.tree import OutsideError, clean
 
 if TYPE_CHECKING:
@@ -94,9 +95,13 @@ class Graph:
             # Threads only slow down work that stays in Python, which is all of it for most apps.
             slow = [node for node in level if not self._settle_at_once(node)]
             with self._engine.expecting(node.app for node in slow if node.app):
-                for node, produced in in_parallel(self._look_into, slow, workers(services)):
+                results = in_parallel(self._look_into, slow, workers(services))
+                for node, produced in with_counts(results, len(slow), self._show_progress):
                     namespace = node.app.application.spec.destination.namespace if node.app else ""
                     node.edges = [self.add(resource, namespace, generated) for resource, generated in produced]
+
+    def _show_progress(self, count: str) -> None:
+        self._context.services.report(Problem(f"Discovering: {count}"))
 
     def _settle_at_once(self, node: Node) -> bool:
         document = node.resource.value
