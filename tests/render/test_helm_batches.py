@@ -231,6 +231,12 @@ def test_apps_that_discovery_did_not_plan(tmp_path):
     assert run(repo, cache, recurse=False).ways == {"batched": 3}
 
 
+def test_renders_that_test_an_assumed_capability_are_batched_too(tmp_path):
+    asks = '{{ if and .Values.asks (.Capabilities.APIVersions.Has "example.com/v1") }}kind: Pod{{ end }}'
+    result = both_ways(*fleet(tmp_path, {"templates/a.yaml": asks}, [{}, {"asks": True}, {}]))
+    assert (result.ways, [name for name, it in result.warnings.items() if it]) == ({"batched": 6}, ["app-1"])
+
+
 def test_helm_4_is_not_batched(tmp_path):
     helm = program("helm", "kubernetes-helm=4.2.0")
     assert both_ways(*fleet(tmp_path, {}, [{}] * 3), helm=helm).ways == {"fast": 3}

@@ -15,6 +15,7 @@ from undry.sources.services import Services
 class Run:
     # By app: its objects, their origins and its problem.
     apps: dict
+    warnings: dict
     # What the tools printed, or would have.
     printed: Counter
     ways: Counter
@@ -34,14 +35,15 @@ def run(path, cache_dir, **options):
         mock.patch("undry.render.kustomize.build.parse_output", parse),
         Services(options) as services,
     ):
-        apps = {app.id.name: (it.objects, it.origins, it.problem) for app, it in render(services, RenderRequest())}
-        return Run(apps, printed, Counter(services.timings.ways))
+        outputs = {app.id.name: output for app, output in render(services, RenderRequest())}
+        apps = {name: (it.objects, it.origins, it.problem) for name, it in outputs.items()}
+        return Run(apps, {name: it.warnings for name, it in outputs.items()}, printed, Counter(services.timings.ways))
 
 
 def both_ways(path, cache, **options):
     """The run with shortcuts, which must give the bytes and the errors of the plain one."""
     plain, fast = (run(path, cache, shortcuts=shortcuts, **options) for shortcuts in (False, True))
     assert set(plain.ways) == {"plain"}, plain.apps
-    assert fast.apps == plain.apps
+    assert (fast.apps, fast.warnings) == (plain.apps, plain.warnings)
     assert fast.printed == plain.printed
     return fast

@@ -21,7 +21,8 @@ def installed_apis(engine: Engine, catalog: Catalog, apps: Iterable[App]) -> dic
         if not (asking := next((it for it in answers if it and it.needs_installed_apis), None)):
             continue
         providers = [app for app in its_apps if engine.problem(app) or engine.plan(app).mentions(CRDS)]
-        results = [apis for _, apis in in_parallel(engine.installed_by, providers, engine.services.jobs)]
+        with engine.expecting(providers):
+            results = [apis for _, apis in in_parallel(engine.installed_by, providers, engine.services.jobs)]
         apis = catalog.installed_apis.get(cluster, InstalledApis()).apis.union(*filter(None, results))
         # Without a list, all other APIs are unknown anyway.
         found = InstalledApis(apis, None in results and asking.cluster.listed is not None)

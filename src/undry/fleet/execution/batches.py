@@ -4,13 +4,14 @@ import math
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from undry.model.limits import LimitError
 from undry.model.problems import UndryError
 from undry.render.application import SourcePlan
 from undry.render.plan import Apart, Pending
+from undry.sources.memo import Memo
 
 # A batch renders its first source twice, on a copy of the files, so two sources gain nothing.
 _FEWEST = 3
@@ -43,6 +44,9 @@ class Batches:
         self._batch_of: dict[SourcePlan, _Batch] = {}
         self._waiting: dict[_Batch, None] = {}
         self._failures: dict[Hashable, int] = defaultdict(int)
+        # For a source with assumed capabilities, all such that its batch rendered.
+        self._mates: dict[SourcePlan, list[SourcePlan]] = {}
+        self._variants: Memo[dict[SourcePlan, SourcePlan]] = Memo()
 
     @contextmanager
     def expecting(self, sources: Iterable[SourcePlan]) -> Iterator[None]:
@@ -75,6 +79,22 @@ class Batches:
                 other.done.set()
         batch.done.wait()
         return batch.results.pop(source, None)
+
+    def variant(self, source: SourcePlan, change: Callable[[SourcePlan], SourcePlan]) -> SourcePlan:
+        """`change(source)`. Those that shared its batch will likely get an equal change, and share one again."""
+        if not (mates := self._mates.get(source)):
+            return change(source)
+
+        def change_all() -> dict[SourcePlan, SourcePlan]:
+            variants = {}
+            for mate in mates:
+                with suppress(UndryError):
+                    variants[mate] = change(mate)
+            with self._lock:
+                self._ungrouped |= dict.fromkeys(variants.values())
+            return variants
+
+        return self._variants.get((mates[0], change), change_all).pop(source, None) or change(source)
 
     def _group(self) -> None:
         groups: dict[tuple[int, Hashable], list[SourcePlan]] = defaultdict(list)
@@ -120,10 +140,13 @@ class Batches:
             self._fill(batch, sources[len(sources) // 2 :])
             return
         others: dict[Hashable, list[SourcePlan]] = defaultdict(list)
+        mates: list[SourcePlan] = []
         for source, result in zip(sources, results, strict=True):
             if isinstance(result, Apart):
                 others[result.group].append(source)
             else:
                 batch.results[source] = result
+                mates += [source] if source.request.answers and source.request.answers.may_be_assumed else []
+        self._mates |= dict.fromkeys(mates, mates)
         for group in others.values():
             self._fill(batch, group)

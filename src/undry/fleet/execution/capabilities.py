@@ -16,7 +16,6 @@ from undry.model.problems import Code, InputError, Problem
 from undry.model.resources.builtin_apis import defined_apis
 from undry.render.application import SourcePlan, plan_source
 from undry.render.capabilities.answers import ANY_API, ASSUMED_VERSION, Answers
-from undry.render.capabilities.cluster import ClusterFacts
 from undry.render.sandbox.run import ToolError
 from undry.sources.memo import Memo
 
@@ -86,6 +85,20 @@ class CapabilityTests:
         )
 
 
+@dataclass(frozen=True, slots=True)
+class _OtherAnswer:
+    """Plans a source for a cluster with another version, or with more APIs."""
+
+    version: str = ""
+    apis: frozenset[str] = frozenset()
+
+    def __call__(self, source: SourcePlan) -> SourcePlan:
+        assert source.request.answers
+        known = source.request.answers.cluster
+        cluster = known._replace(kube_version=self.version or known.kube_version, installed=known.installed | self.apis)
+        return plan_source(replace(source.request, find_cluster=lambda: cluster, warnings=[]))
+
+
 @dataclass(slots=True)
 class _Trials:
     renderer: Renderer
@@ -105,7 +118,7 @@ class _Trials:
         if not apis and asked and len(asked + possible) > 1 and self._changes_with(asked + possible):
             apis = asked
         versions = self.answers.other_versions(failed=self.objects is None)
-        changes = any(self._changes(self.answers.cluster._replace(kube_version=it)) for it in versions)
+        changes = any(self._changes(_OtherAnswer(version=it)) for it in versions)
         return [_VERSION] * changes + apis
 
     def _among(self, apis: list[str]) -> list[str]:
@@ -115,14 +128,11 @@ class _Trials:
         return (half and self._among(apis[:half]) + self._among(apis[half:])) or apis
 
     def _changes_with(self, apis: list[str]) -> bool:
-        cluster = self.answers.cluster
-        return self._changes(cluster._replace(installed=cluster.installed.union(apis)))
+        return self._changes(_OtherAnswer(apis=frozenset(apis)))
 
-    def _changes(self, cluster: ClusterFacts) -> bool:
+    def _changes(self, answer: _OtherAnswer) -> bool:
         """An answer with which the source fails gives no other output, so it does not count."""
-        other = self._render(
-            partial(plan_source, replace(self.source.request, find_cluster=lambda: cluster, warnings=[]))
-        )
+        other = self._render(partial(self.renderer.variant, self.source, answer))
         if other is None or self.objects is None:
             return other is not None
         changed = self._changed_fields(other)

@@ -40,6 +40,10 @@ class Renderer:
         """Within it, these may share processes. They must hold no secret."""
         return self._batches.expecting(sources if self._options.shortcuts else ())
 
+    def variant(self, source: SourcePlan, change: Callable[[SourcePlan], SourcePlan]) -> SourcePlan:
+        """`change(source)`, batched with the equal changes of other sources."""
+        return self._batches.variant(source, change)
+
     def render(self, source: SourcePlan, *, keep: bool, sensitive: bool) -> tuple[Rendered, bool]:
         """The result, and whether it was reused."""
         if not keep:
