@@ -149,8 +149,10 @@ def stop(undry, repo, number, is_busy, *args):
 @pytest.mark.parametrize(("number", "command"), [(signal.SIGINT, "render"), (signal.SIGTERM, "diff")])
 def test_a_signal_during_a_render_leaves_nothing_behind(undry, repo, number, command):
     undry("--version").ok()
-    repo.write(chart_files("slow", folder="slow") | {"slow/templates/map.yaml": ENDLESS})
-    repo.write({f"apps/slow-{n}.yaml": application(f"slow-{n}", "slow") for n in range(4)})
+    # Releases of one chart would share a process.
+    for name in (f"slow-{n}" for n in range(4)):
+        repo.write(chart_files(name, folder=name) | {f"{name}/templates/map.yaml": ENDLESS})
+        repo.write({f"apps/{name}.yaml": application(name, name)})
     stop(undry, repo, number, lambda child: list(children_of(child.pid).values()).count("helm") >= 2, command, "-j2")
 
 
