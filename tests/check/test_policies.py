@@ -70,7 +70,7 @@ def test_a_broken_policy_is_an_error(check, with_conftest, tmp_path):
 
 def test_a_change_is_judged_by_the_policies_of_its_base(check, with_conftest, tmp_path):
     repo = make_repo(tmp_path, app("shop", DEPLOYMENT) | {"policy/a.rego": REGO})
-    repo.write({"apps/shop/all.yaml": LATEST, "policy/a.rego": "package images"})
+    repo.write({"apps/shop/all.yaml": LATEST, "policy/a.rego": REGO.replace(":latest", ":never")})
     assert found(check(repo, "--conftest", "policy")) == []
     assert found(check(repo, "--conftest", "policy", "--changed")) == [("conftest", "shop")]
 

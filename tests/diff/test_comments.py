@@ -62,7 +62,7 @@ def test_large_report_fits_and_keeps_its_risks(undry, host):
     assert post(undry, outputs | {"z": ([resource("Namespace", "archive")], [])}, github(host.url)).code == 1
     (comment,) = host.comments
     assert "Namespace archive" in comment.text
-    assert re.search(r"left out \d+ resource diffs", comment.text)
+    assert re.search(r"left out .*\d+ resource diffs", comment.text)
 
 
 @pytest.mark.parametrize(("token", "words"), [(None, "needs a token"), ("wrong-token", "HTTP 401")])

@@ -61,7 +61,8 @@ def test_nothing_that_happens_to_a_held_app_changes_it_or_stops_the_others(direc
 def test_a_hold_keeps_an_edit_by_hand(live):
     by_hand.edit(live.server, "cart/manifest.yaml", live.manifest("cart", LIVE).replace("two", "mended"))
     live.move("hold", "--app", "cart")
-    assert live.ship("three")["branches"][0]["warnings"] == []
+    warnings = live.ship("three")["branches"][0]["warnings"]
+    assert [it["message"].split()[0] for it in warnings] == ["gitops-promoter"]
     by_hand.merge(live.server)
     assert live.values() == ["mended", "three"]
     assert live.status()["cart"]["edited"]

@@ -16,6 +16,8 @@ COMMAND = (sys.executable, "-c", "from undry.cli.main import main; import sys; s
 # What package installs need. Nothing else gets in, so a developer's tokens and settings cannot change a result.
 INHERITED = ("SSL_CERT_FILE", "SSL_CERT_DIR", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "TMPDIR")
 GIT_CONFIG = "[user]\nname = Test User\nemail = user@example.com\n[init]\ndefaultBranch = main\n"
+# No such port exists, so git fails before it looks for the made-up host of the tests' repositories.
+GIT_CONFIG += '[http "https://git.example.com"]\nproxy = http://127.0.0.1:65536\n'
 
 
 @dataclass(frozen=True)

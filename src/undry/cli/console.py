@@ -29,7 +29,7 @@ _REPEATS = 3
 
 @contextmanager
 def open_services(options: Options) -> Iterator["Services"]:
-    """A Services whose notices and `--timings` are shown."""
+    """Services whose notices and `--timings` are shown."""
     from undry.sources.services import Services
 
     with Services(options, report=lambda notice: _show("", notice, "", services)) as services:

@@ -43,7 +43,7 @@ class Job:
         self._requests, self._started = requests, time.monotonic()
         self._statuses = StatusWriter(replica)
         self._planned = Planned()
-        self._polled = {dry.key: poller.commit(dry)[0] for dry in (*branch.dry_sources, *sync_sources(branch))}
+        self._polled = {dry.key: poller.assumed(dry) for dry in (*branch.dry_sources, *sync_sources(branch))}
         self._lease: HeldLease
 
     def run(self, claim: Claim | None, reason: str) -> None:

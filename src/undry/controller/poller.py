@@ -1,5 +1,6 @@
 """When to poll each dry repository, and what the last poll found."""
 
+from undry.controller.workers.mirrors import NO_HOLDS
 import threading
 import time
 from collections import defaultdict
@@ -92,6 +93,10 @@ class Poller:
         repository = self._repositories.get(dry.repository) or _Repository()
         with self._lock:
             return repository.found.commits.get(dry.revision, ""), repository.polled_at
+
+    def assumed(self, dry: DrySource) -> str:
+        """For a hydration that may start before the first poll. If there are holds after all, it runs once more."""
+        return self.commit(dry)[0] or (NO_HOLDS if dry.revision.startswith(HOLDS_OF) else "")
 
     def mirrors(self) -> dict[str, str]:
         return {name: repository.found.mirror for name, repository in self._repositories.items()}

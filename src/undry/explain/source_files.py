@@ -23,7 +23,8 @@ def named_value_files(source: SourcePlan) -> list[ValueFile]:
     if source.type != "helm":
         return []
     request, helm = source.request, source.request.source.helm or Helm()
-    return [*value_files(request, helm), *(locate(request, it.path) for it in helm.file_parameters)]
+    given = (locate(request, it.path, "fileParameters", index) for index, it in enumerate(helm.file_parameters))
+    return [*value_files(request, helm), *given]
 
 
 def source_inputs(source: SourcePlan) -> list[Input]:

@@ -1,5 +1,6 @@
 """action.yml and the workflows that use it."""
 
+from tests.support.documents import config_map
 import copy
 import json
 import shutil
@@ -102,7 +103,9 @@ def test_arguments_are_split_but_never_run(runner):
 
 
 def test_a_report_beyond_githubs_limit_is_left_to_the_artifact(runner):
-    job = preview(runner, colour("".join(f"{n:0100}\n" for n in range(11_000))), with_steps(command="diff"))
+    # One long text would be summarised, so there are many short ones.
+    maps = [config_map(f"part-{n}", **{f"key-{k}": f"{n}-{k:0100}" for k in range(10)}) for n in range(1100)]
+    job = preview(runner, {"shop/templates/parts.yaml": maps}, with_steps(command="diff"))
     assert not job.failed and "See the artifact undry-diff-default" in job.summary, job.log
 
 

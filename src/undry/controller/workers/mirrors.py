@@ -21,6 +21,7 @@ from undry.sources.services import Services
 
 # Before a branch's name, this makes a revision that stands for the holds on it. No ref has a colon.
 HOLDS_OF = "holds:"
+NO_HOLDS = digest([], False)
 
 
 class PollTask(msgspec.Struct, frozen=True):
@@ -51,7 +52,7 @@ def poll(task: PollTask, ask: Ask) -> Polled:
 
 
 def open_server(services: Services, servers: Servers, url: str, mirror: str) -> Server:
-    """The server is still asked for its refs with the services's credentials, but sends only what the mirror lacks."""
+    """The server is still asked for its refs with the worker's credentials, but sends only what the mirror lacks."""
     server = servers.open(url)
     if mirror and Path(mirror, "objects").is_dir():
         server.scratch_repository.borrow(services.repository(Path(mirror)))
