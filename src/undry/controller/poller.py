@@ -1,6 +1,5 @@
 """When to poll each dry repository, and what the last poll found."""
 
-from undry.controller.workers.mirrors import NO_HOLDS
 import threading
 import time
 from collections import defaultdict
@@ -18,7 +17,7 @@ from undry.controller.server import metrics
 from undry.controller.slots import Slots
 from undry.controller.workers.app_keys import TOKEN_TOPIC, AppKeys
 from undry.controller.workers.children import CancelledError
-from undry.controller.workers.mirrors import HOLDS_OF, Polled, PollTask, poll
+from undry.controller.workers.mirrors import HOLDS_OF, NO_HOLDS, Polled, PollTask, poll
 from undry.model.problems import UndryError
 from undry.sources.git import urls
 from undry.sources.git.revisions import HEADS

@@ -1,6 +1,5 @@
 """action.yml and the workflows that use it."""
 
-from tests.support.documents import config_map
 import copy
 import json
 import shutil
@@ -8,6 +7,7 @@ import subprocess
 
 import pytest
 
+from tests.support.documents import config_map
 from tests.support.forges.github import GitHub
 from tests.support.forges.hosting import TOKEN, Pull
 from tests.support.forges.server import serve

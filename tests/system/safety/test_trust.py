@@ -56,7 +56,11 @@ def exec_plugin(script):
 def management_plugin(script):
     spec = {"discover": {"find": {"command": ["sh", "run"]}}, "generate": {"command": ["sh", "run"]}}
     plugin = {"apiVersion": "argoproj.io/v1alpha1", "kind": "ConfigManagementPlugin", "metadata": {"name": "run"}}
-    return app() | {"plugin.yaml": plugin | {"spec": spec}, "src/run": script, "undry.yaml": {"settings": ["plugin.yaml"]}}
+    return app() | {
+        "plugin.yaml": plugin | {"spec": spec},
+        "src/run": script,
+        "undry.yaml": {"settings": ["plugin.yaml"]},
+    }
 
 
 @pytest.mark.parametrize("files", [exec_plugin, management_plugin])
