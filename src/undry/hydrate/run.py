@@ -42,7 +42,6 @@ class Hydration:
         branch: str = "",
         progress: Progress | None = None,
     ) -> None:
-        self._services = services
         view = DryRepoView.current(services, servers, branch, may_be_empty=bool(paths))
         self.blobs = services.cleanup.enter_context(Blobs(services.scratch))
         self.scope = load_scope(Engine(services), view, paths)
@@ -74,8 +73,8 @@ class Hydration:
         return plan
 
     def _push(self, plan: Plan) -> Plan:
-        with self._services.timings.stage("push"):
-            return push_plan(self._services, self.scope.view.servers, plan, self.blobs)
+        with self.scope.services.timings.stage("push"):
+            return push_plan(self.scope.services, self.scope.view.servers, plan, self.blobs)
 
 
 def _in_repository(services: Services, path: str) -> str:

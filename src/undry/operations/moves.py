@@ -8,7 +8,7 @@ from functools import cache
 from undry.fleet.execution.engine import Engine
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch.contents import Branch
-from undry.hydrate.branch.index import Hold
+from undry.hydrate.branch.index import AppHold
 from undry.hydrate.plan import Plan
 from undry.hydrate.planning.targets import BranchTarget, find_server
 from undry.hydrate.publishing.push import push_plan
@@ -63,12 +63,12 @@ def make_move(services: Services, request: MoveRequest, decide: Callable[[Enviro
     return with_pull_requests(services, servers, plan, request.pull_requests, move.message)
 
 
-def new_hold(servers: Servers, reason: str) -> Hold:
+def new_hold(servers: Servers, reason: str) -> AppHold:
     if len(reason) > _LONGEST_REASON:
         raise InputError(f"the reason has more than {_LONGEST_REASON} characters", hint="link to the details instead")
     who = servers.caller.identity("author")
     by = printable("{} <{}>".format(*who)) if who else ""
-    return Hold(f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}", by, printable(" ".join(reason.split())))
+    return AppHold(f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}", by, printable(" ".join(reason.split())))
 
 
 def require_apps(services: Services) -> None:

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from undry.hydrate.blobs import Blobs
-from undry.hydrate.branch.index import Hold
+from undry.hydrate.branch.index import AppHold
 from undry.hydrate.branch.joining import join
 from undry.hydrate.branch.past import recorded_entry
 from undry.hydrate.branch.rewriting import folder_of, with_folders
@@ -12,7 +12,7 @@ from undry.promote.environment import Environment, Selection
 from undry.promote.move import Move, names_of
 
 
-def set_hold(environment: Environment, is_selected: Selection, hold: Hold | None, blobs: Blobs) -> Move:
+def set_hold(environment: Environment, is_selected: Selection, hold: AppHold | None, blobs: Blobs) -> Move:
     """None releases. An app that is held already keeps its hold, unless this one gives another reason."""
     live, staged = environment
     folders, apps = {}, []
@@ -30,6 +30,6 @@ def set_hold(environment: Environment, is_selected: Selection, hold: Hold | None
             apps.append(AppResult(*about, "released" if entry.hold else "unchanged", live.dry_sha_of(path)))
     after = with_folders(live, folders, blobs) if folders else live
     names = names_of([it.app for it in apps if it.path in folders])
-    message = f"{'Hold' if hold else 'Release'} {names} on {live.name}\n"
+    message = f"{'AppHold' if hold else 'Release'} {names} on {live.name}\n"
     reason = f"\n{hold.reason}\n" if hold and hold.reason else ""
     return Move(after, join(staged, live, blobs, to=after), tuple(apps), message + reason)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch import past
 from undry.hydrate.branch.contents import Branch
-from undry.hydrate.branch.index import Basis, Entry, Hold
+from undry.hydrate.branch.index import AppHold, Basis, Entry
 from undry.hydrate.branch.joining import join
 from undry.hydrate.branch.metadata import read_metadata
 from undry.hydrate.branch.paths import METADATA
@@ -46,7 +46,7 @@ def find_earlier(environment: Environment, is_selected: Selection, to: str, serv
     return Earlier(found, tuple(warnings))
 
 
-def roll_back(environment: Environment, earlier: Earlier, hold: Hold, blobs: Blobs) -> Move:
+def roll_back(environment: Environment, earlier: Earlier, hold: AppHold, blobs: Blobs) -> Move:
     live, staged = environment
     folders, apps = {}, []
     for path, (folder, branch) in earlier.paths.items():

@@ -27,7 +27,7 @@ class AppKeys:
     """The keys that are held back from one worker."""
 
     def __init__(self, services: Services, logins: Memo[Login]) -> None:
-        self._services, self._logins = services, logins
+        self._scratch, self._app_tokens, self._logins = services.scratch, services.app_tokens, logins
         self._held: dict[str, tuple[Entries, bool]] = {}
 
     def withhold(self, entries: Entries, *, read_only: bool = True) -> Entries:
@@ -42,9 +42,9 @@ class AppKeys:
         entries, read_only = self._held[handle]
         if not is_under(url, entries["url"]):
             raise InputError(f"the Secret of this GitHub App does not cover {public_url(url)}")
-        login = self._logins.get(digest(entries), lambda: secret_login(entries, self._services.scratch))
+        login = self._logins.get(digest(entries), lambda: secret_login(entries, self._scratch))
         assert login.github_app
-        return self._services.app_tokens.get(login.github_app, url, login.tls, read_only=read_only)
+        return self._app_tokens.get(login.github_app, url, login.tls, read_only=read_only)
 
 
 def worker_services(options: Options, logins: Iterable[Entries], ask: Ask, parent: Services | None = None) -> Services:

@@ -51,12 +51,12 @@ def build_catalog(
 
 
 def renders_the_same(one: Catalog, other: Catalog) -> bool:
-    def essence(catalog: Catalog) -> object:
+    def rendered_against(catalog: Catalog) -> object:
         version = nearest_known(catalog.argocd.version) if catalog.argocd else DEFAULT_ARGOCD
         installed = version.series, rules_of(version), catalog.idle_plugins, catalog.installed_apis
         return catalog.settings, catalog.clusters, catalog.namespace, [it.value for it in catalog.resources], installed
 
-    return essence(one) == essence(other)
+    return rendered_against(one) == rendered_against(other)
 
 
 def conflicting_values(files: list[Resource], rendered: list[Resource], catalog: Catalog) -> Iterator[Problem]:

@@ -21,7 +21,7 @@ class Basis(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     """The PATH arguments, relative to the repository."""
 
 
-class Hold(msgspec.Struct, frozen=True):
+class AppHold(msgspec.Struct, frozen=True):
     since: str
     by: str = ""
     reason: str = ""
@@ -63,7 +63,7 @@ class Entry(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     """Someone else put a README there first, so it is neither written nor pruned."""
     basis: Basis | None = None
     """The revisions that this path was rendered from. Present only if a later commit skipped the path."""
-    hold: Hold | None = None
+    hold: AppHold | None = None
     """On the entry's own line, so that git cannot merge a change to the app past a hold that it does not know of."""
 
 
@@ -78,7 +78,7 @@ class Index(msgspec.Struct, frozen=True, rename="camel", dict=True):
     """The branch that Argo CD syncs these paths from. Older releases did not record it."""
 
     @cached_property
-    def holds(self) -> dict[str, Hold]:
+    def holds(self) -> dict[str, AppHold]:
         return {path: entry.hold for path, entry in self.paths.items() if entry.hold}
 
 

@@ -10,7 +10,7 @@ from undry.fleet.fleet import selection
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch import past
 from undry.hydrate.branch.contents import Branch
-from undry.hydrate.branch.index import Hold
+from undry.hydrate.branch.index import AppHold
 from undry.hydrate.branch.joining import changed_by_hand, divergence
 from undry.hydrate.inspect.releases import Release, releases
 from undry.hydrate.inspect.verify import as_on_branch
@@ -46,7 +46,7 @@ class AppStatus(msgspec.Struct, frozen=True, rename="camel"):
     awaits_promotion: bool
     edited: bool
     """Whether someone changed or reverted a manifest by hand."""
-    held: Hold | None
+    held: AppHold | None
     history: list[Release] | msgspec.UnsetType = msgspec.UNSET
 
 

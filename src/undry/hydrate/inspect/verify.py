@@ -62,7 +62,7 @@ class Verification:
         """Without `repo_url`, the branch is looked for in the checkout's remote, then wherever apps are hydrated."""
         if services.options.cache:
             raise ValueError("verifying needs a run without the cache, from which discovery would take parents")
-        self._services, self._engine, self._paths = services, Engine(services), tuple(paths)
+        self._workspace, self._engine, self._paths = services, Engine(services), tuple(paths)
         self._view = DryRepoView.current(services, servers, dry_branch, may_be_empty=bool(paths))
         self._scopes: Memo[tuple[HydrationScope, dict[str, AppTarget]]] = Memo()
         name = branch.removeprefix(HEADS)
@@ -90,7 +90,7 @@ class Verification:
                 it for path, it in self._targets_here(scope).items() if path not in known and self._is_due(it, scope)
             )
         for scope, apps in work.items():
-            with Blobs(self._services.scratch) as blobs:
+            with Blobs(self._workspace.scratch) as blobs:
                 renders = render_manifests(self._engine, {it.app: _REASON for it in apps}, blobs, fresh=True)
                 verdicts += [self._judge(target, scope, renders[target.app], blobs) for target in apps]
         return sorted(verdicts, key=lambda verdict: verdict.path)
@@ -144,7 +144,7 @@ class Verification:
 
     def _scope_at(self, basis: Basis) -> tuple[HydrationScope, dict[str, AppTarget]]:
         def load() -> tuple[HydrationScope, dict[str, AppTarget]]:
-            root = self._services.checkout.work_tree or self._services.options.directory
+            root = self._workspace.checkout.work_tree or self._workspace.options.directory
             paths = self._paths or [str(root / path) for path in basis.roots if path != OUTSIDE]
             scope = load_scope(self._engine, self._view.at(basis), paths)
             return scope, self._targets_here(scope)
@@ -172,7 +172,7 @@ class Verification:
         if render.blob == self.branch.manifest_id(path):
             return Verdict(*about, "different" if extra else "varies", extra)
         expected = blobs.get(render.blob)
-        return Verdict(*about, "different", guards.show_difference(path, expected, found, self._services) + extra)
+        return Verdict(*about, "different", guards.show_difference(path, expected, found, self._workspace) + extra)
 
     def _extra(self, path: str) -> list[str]:
         assert self.branch.commit

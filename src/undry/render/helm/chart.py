@@ -24,7 +24,7 @@ from undry.sources.web.archives import DAMAGED, members
 class Chart:
     def __init__(self, request: Request) -> None:
         self.files, self.folder = request.files, request.folder
-        self._services = request.context.services
+        self._context = request.context
         self.closure: Closure = request.closure()
         self.closure.add(self.folder)
         tree = request.snapshot.tree
@@ -56,7 +56,7 @@ class Chart:
         if self.dependencies:
             self.dependencies.build(root, helm)
         if validates:
-            copy_web_schemas(self.closure, root, self._services)
+            copy_web_schemas(self.closure, root, self._context.services)
         return root / self.folder
 
 
