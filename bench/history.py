@@ -64,8 +64,10 @@ class Replay:
                 agrees = old is None or new is None
             else:
                 hashes = [side and side[1] for side in (old, new)]
-                agrees = hashes == [app["before"], app["after"]] and bool(app["resources"]) == (old != new)
-            if not agrees or app != cached.get(name):
+                # A report that has a seal masks more before it hashes than the objects alone would tell.
+                has_hashes = app.get("seal") or hashes == [app["before"], app["after"]]
+                agrees = has_hashes and bool(app["resources"]) == (old != new)
+            if not agrees or _unsealed(app) != _unsealed(cached.get(name)):
                 found.append("/".join(name))
         changed = sum(app["change"] != "failed" for app in reported.values())
         counts = f"{len(after)} apps, {changed} changed, {len(reported) - changed} failed"
@@ -73,6 +75,11 @@ class Replay:
         counts += f", {cold:.1f} s with no cache, {warm:.1f} s with the base cached"
         print(f"{commit[:10]}  {counts}: {'DIFFERS for ' + ', '.join(found) if found else 'agrees'}", flush=True)
         return found
+
+
+def _unsealed(app: dict | None) -> dict | None:
+    """A seal may be salted."""
+    return app and app | {"seal": None}
 
 
 def _fingerprints(app: dict) -> tuple[int, str] | None:

@@ -32,6 +32,8 @@ class Renderer:
         self._kept: Memo[bytes] = Memo()
         # By input key, for the sources that name a varying function: whether none ran.
         self._repeatable: dict[str, bool] = {}
+        # Variants of sources that vary. Without a proof, they are not stored.
+        self._not_worth_guarding: set[str] = set()
         # Several pools of threads may ask at once.
         self._running = threading.Semaphore(tools_at_once(workspace))
         self._batches = Batches(workspace.jobs, self._is_needed, self._run_batch)
@@ -42,7 +44,10 @@ class Renderer:
 
     def variant(self, source: SourcePlan, change: Callable[[SourcePlan], SourcePlan]) -> SourcePlan:
         """`change(source)`, batched with the equal changes of other sources."""
-        return self._batches.variant(source, change)
+        variant = self._batches.variant(source, change)
+        if self._repeatable.get(source.key) is False:
+            self._not_worth_guarding.add(variant.key)
+        return variant
 
     def render(self, source: SourcePlan, *, keep: bool, sensitive: bool) -> tuple[Rendered, bool]:
         """The result, and whether it was reused."""
@@ -116,7 +121,7 @@ class Renderer:
             self._timings.ways.append("batched")
             return source.checked(pending())
         rendered = None
-        if source.names_varying and self._repeatable.get(source.key) is None:
+        if source.names_varying and source.key not in self._repeatable and source.key not in self._not_worth_guarding:
             rendered = self._attempt(source, Way.GUARDED)
             self._repeatable[source.key] = rendered is not None
         if rendered := rendered or self._attempt(source, Way.FAST):
