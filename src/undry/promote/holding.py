@@ -30,6 +30,6 @@ def set_hold(environment: Environment, is_selected: Selection, hold: AppHold | N
             apps.append(AppResult(*about, "released" if entry.hold else "unchanged", live.dry_sha_of(path)))
     after = with_folders(live, folders, blobs) if folders else live
     names = names_of([it.app for it in apps if it.path in folders])
-    message = f"{'AppHold' if hold else 'Release'} {names} on {live.name}\n"
+    message = f"{'Hold' if hold else 'Release'} {names} on {live.name}\n"
     reason = f"\n{hold.reason}\n" if hold and hold.reason else ""
     return Move(after, join(staged, live, blobs, to=after), tuple(apps), message + reason)
