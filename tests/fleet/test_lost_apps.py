@@ -68,6 +68,7 @@ MISTAKES = {
     "version": misspelt("solo.yaml", "v1alpha1", "v1alpah1"),
     "metadata": misspelt("solo.yaml", "  name: solo", "  nmae: solo"),
     "separator": misspelt("apps/pair.yaml", "---\n", ""),
+    "line ends": {"apps/pair.yaml": TEXTS["apps/pair.yaml"].replace("\n", "\r")},
     "label": misspelt("clusters/west.yaml", "secret-type", "secret-typ"),
     "label's value": misspelt("clusters/west.yaml", ": cluster", ": clutser"),
     "labels": misspelt("clusters/west.yaml", "labels:", "lables:"),
@@ -133,6 +134,14 @@ def test_only_a_run_that_is_told_of_a_cluster_prunes_its_apps(undry, tmp_path):
         assert changes(world.push("--prune", "--keep-going", *flags, code=2))["spread-west"] == "failed"
     given.write_text(other.read_text())
     assert changes(world.push("--prune", "--clusters", given))["spread-west"] == "pruned"
+
+
+@pytest.mark.parametrize(("right", "wrong"), [("\n", "\r"), ("---\n", "")])
+def test_a_file_of_clusters_that_would_lose_one_is_refused(undry, tmp_path, right, wrong):
+    given = tmp_path / "clusters.yaml"
+    given.write_bytes(dump_all([cluster("north"), cluster("south")]).replace(right, wrong).encode())
+    result = undry("apps", "--offline", "--clusters", given, cwd=make_repo(tmp_path / "repo", FILES))
+    assert result.code == 2 and re.search(r"clusters.yaml:\d+: .*(ignored|lost)", result.stderr)
 
 
 def test_a_child_in_base64_is_found_without_no_skip(undry, tmp_path):

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from typing import BinaryIO
 
+from undry.fleet.discovery.mistakes import looks_like_a_cluster, lost_documents
 from undry.fleet.discovery.typos import cluster_doubt, find_typo
 from undry.golang.yaml.reader import Document, YamlError, YamlLimitError, iter_documents
 from undry.model.limits import LimitError
@@ -69,7 +70,10 @@ class Documents:
     def of_file(self, file: Path, name: str = "") -> list[Resource]:
         """A file that the caller names, which may be anywhere."""
         # A pipe can be read only once.
-        return self.of_text(name or str(file), self._named.get(file, lambda: self._read_file(file)))
+        name, text = name or str(file), self._named.get(file, lambda: self._read_file(file))
+        if lost := next(lost_documents(name, text), None) if looks_like_a_cluster(text) else None:
+            raise InputError(lost.message, at=lost.at, hint=lost.hint)
+        return self.of_text(name, text)
 
     def of_standard_input(self) -> list[Resource]:
         """Read once, though two revisions may ask."""

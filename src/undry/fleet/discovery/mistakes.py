@@ -53,8 +53,11 @@ def doubt_about(resource: Resource, tree: Tree) -> Problem | None:
 
 def lost_documents(path: str, text: bytes) -> Iterator[Problem]:
     """Slips after which Go's YAML reader drops a resource without a word."""
-    has_kind, first_indent = False, None
-    for number, line in enumerate(as_utf8(text).split(b"\n"), 1):
+    text, has_kind, first_indent = as_utf8(text), False, None
+    if b"kind" in (parts := text.partition(b"\r---"))[0] and b"kind" in parts[2]:
+        message = "its lines end in CR alone, so the documents after the first are ignored"
+        yield Problem(message, Origin(path, len(parts[0].splitlines()) + 1), "save it with LF or CRLF line ends")
+    for number, line in enumerate(text.split(b"\n"), 1):
         if line.startswith(b"---"):
             has_kind, first_indent = False, None
         elif first_indent is None and (key := _FIRST_KEY.match(line)):
