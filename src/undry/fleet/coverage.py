@@ -49,8 +49,6 @@ class Gone:
 @dataclass(frozen=True)
 class Unknown:
     cause: Problem
-    # Whether the cause is a failure, and not the caller's choice to load a part of the fleet.
-    is_failure: bool = True
 
 
 def lineage_of(app: App, fleet: Fleet) -> Lineage:
@@ -120,7 +118,7 @@ class Coverage:
             return Present(app)
         # Two revisions are narrowed alike, so what one has, the other would have too.
         if not self._other and not self.sees_all_apps:
-            return Unknown(Problem("this run loads only some apps"), is_failure=False)
+            return Unknown(Problem("this run loads only some apps"))
         cause = next(self._causes(app_id, lineage), None)
         return Unknown(cause) if cause else Gone()
 

@@ -7,11 +7,12 @@ from msgspec.structs import replace
 from undry.fleet.app import App
 from undry.fleet.execution.engine import Engine
 from undry.fleet.load import load_fleet
+from undry.fleet.outputs import Progress
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.plan import Plan
 from undry.hydrate.planning.planner import plan_hydration
 from undry.hydrate.planning.policy import Policy
-from undry.hydrate.planning.renders import Progress, Render
+from undry.hydrate.planning.renders import Render
 from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.publishing.push import push_plan
 from undry.hydrate.remote.dry import DryRepoView

@@ -10,6 +10,7 @@ Object = dict[str, Any]
 
 ARGO_GROUP = "argoproj.io"
 OUR_GROUP = "undry.dev"
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 class Resource(msgspec.Struct, frozen=True):

@@ -6,14 +6,12 @@ from undry.appset.generators.call import Call, ValuedSettings
 from undry.appset.parameters import Parameters
 from undry.golang.sprig import normalize
 from undry.golang.template import StringMap
-from undry.model.objects import Object
+from undry.model.objects import LAST_APPLIED, Object
 from undry.model.problems import Code
 from undry.model.resources.cluster import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, SECRET_TYPE_LABEL, Cluster
 
 HOW_TO_NAME_CLUSTERS = "pass their Secrets with --clusters FILE, or list them under `clusters` in undry.yaml"
 _IS_CLUSTER = {SECRET_TYPE_LABEL: "cluster"}
-# It repeats the Secret's credentials.
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 class ClusterSettings(ValuedSettings, frozen=True):
@@ -74,6 +72,7 @@ def _identity(cluster: Cluster) -> Object:
 
 def _parameters(call: Call, cluster: Cluster) -> Parameters:
     metadata = {"labels": StringMap(cluster.labels | _IS_CLUSTER)}
-    if annotations := {key: value for key, value in cluster.annotations.items() if key != _LAST_APPLIED}:
+    # kubectl's copy repeats the Secret's credentials.
+    if annotations := {key: value for key, value in cluster.annotations.items() if key != LAST_APPLIED}:
         metadata["annotations"] = StringMap(annotations)
     return call.parameters({**_identity(cluster), "metadata": metadata})

@@ -7,7 +7,7 @@ from undry.check.apiserver.metadata import ANNOTATION_BYTES, annotation_bytes
 from undry.check.checked_app import CheckedApp, CheckedObject
 from undry.check.context import CheckContext
 from undry.check.findings import Rule
-from undry.model.objects import Object, text_at
+from undry.model.objects import LAST_APPLIED, Object, text_at
 from undry.model.resources.sync_options import OPTIONS_ANNOTATION, hook_phases, refuses_to_empty
 from undry.render.applied import is_crd, tracked
 
@@ -17,7 +17,6 @@ SYNC_OPTIONS = Rule("sync-options", "error", "kubectl refuses these sync options
 EMPTY_APP = Rule("empty-app", "error", "An automated sync refuses to prune every resource of an app.")
 RULES = (TOO_LARGE, GENERATE_NAME, SYNC_OPTIONS, EMPTY_APP)
 
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 # Go writes each of these as six characters, such as \u003c.
 _ESCAPED = {b"<": 5, b">": 5, b"&": 5, "\u2028".encode(): 3, "\u2029".encode(): 3}
 
@@ -42,7 +41,7 @@ def _size(context: CheckContext, obj: CheckedObject, checked: CheckedApp) -> Non
         return
     sent = entry.value if is_crd(entry.value) else tracked(entry.value, entry.id, app.application, app.context)
     own = annotation_bytes(Field(sent, Target(obj.minor))["metadata"]["annotations"])
-    if own <= ANNOTATION_BYTES < own + len(_LAST_APPLIED) + _json_bytes(sent):
+    if own <= ANNOTATION_BYTES < own + len(LAST_APPLIED) + _json_bytes(sent):
         message = "is too large for client-side apply, which keeps a copy of it in an annotation of at most 256 KiB"
         context.add_on(TOO_LARGE, obj, message, hint="add the sync option ServerSideApply=true, to it or to the app")
 

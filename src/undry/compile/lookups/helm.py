@@ -5,7 +5,7 @@ from typing import Any
 
 from undry.compile.lookups.cluster import Lookups
 from undry.model.lock import PinId
-from undry.model.objects import Object, ResourceId, dig, with_metadata
+from undry.model.objects import LAST_APPLIED, Object, ResourceId, dig, with_metadata
 from undry.model.problems import InputError, Problem
 from undry.model.resources.additions import HELM_LOOKUP_ANNOTATION
 from undry.model.resources.application import Application
@@ -16,7 +16,6 @@ from undry.sources.context import InstanceContext
 from undry.sources.kube.readers import FileReader, LiveReader, Reader
 
 HELM_LOOKUPS = "lookups"
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 def helm_lookup(
@@ -60,5 +59,5 @@ def _read(reader: Reader, question: Question, resource: ResourceId) -> Object:
 
 def _stable(obj: Object) -> Object:
     """Without what changes at every write, or repeats the whole object."""
-    annotations = {key: it for key, it in (dig(obj, "metadata", "annotations") or {}).items() if key != _LAST_APPLIED}
+    annotations = {key: it for key, it in (dig(obj, "metadata", "annotations") or {}).items() if key != LAST_APPLIED}
     return with_metadata(obj, resourceVersion=None, managedFields=None, annotations=annotations or None)

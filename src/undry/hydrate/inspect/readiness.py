@@ -6,10 +6,11 @@ from typing import NamedTuple
 from undry.fleet.app import App
 from undry.fleet.discovery.documents import is_definition
 from undry.fleet.fleet import Fleet
+from undry.fleet.outputs import Progress
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.planning.guards import parse_manifest
 from undry.hydrate.planning.policy import Policy
-from undry.hydrate.planning.renders import Progress, Render, render_manifests, repeat_renders
+from undry.hydrate.planning.renders import Render, render_manifests, repeat_renders
 from undry.hydrate.planning.secrets.generated import with_kept_values
 from undry.hydrate.planning.secrets.refusals import refusal
 from undry.hydrate.planning.signatures import signature_refusal

@@ -4,13 +4,14 @@ from collections.abc import Collection, Mapping
 
 from undry.fleet.app import App
 from undry.fleet.fleet import in_shard
+from undry.fleet.outputs import Progress
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.branch.notes import NOTES_REF
 from undry.hydrate.plan import AppResult, BranchPlan, Plan
 from undry.hydrate.planning.branch import plan_branch
 from undry.hydrate.planning.owners.abandoned import find_abandoned
 from undry.hydrate.planning.policy import Policy
-from undry.hydrate.planning.renders import Progress, Render, inherited_doubts, render_manifests, repeat_renders
+from undry.hydrate.planning.renders import Render, inherited_doubts, render_manifests, repeat_renders
 from undry.hydrate.planning.scope import HydrationScope
 from undry.hydrate.planning.secrets.generated import rotation
 from undry.hydrate.planning.state import BranchState, apps_to_render, read_branch

@@ -1,6 +1,6 @@
 """Rendering apps into manifests on disk. Only a few facts about each stay in memory."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -11,6 +11,7 @@ from undry.fleet.app import App, Output
 from undry.fleet.execution.engine import Engine
 from undry.fleet.fleet import Fleet
 from undry.fleet.hydrated import without_omitted
+from undry.fleet.outputs import Progress
 from undry.fleet.variation import render_again
 from undry.hydrate.blobs import Blobs
 from undry.hydrate.planning import guards
@@ -47,9 +48,6 @@ class Render:
     again: str = ""
     """The same for a second render."""
     has_generated: bool = False
-
-
-Progress = Callable[[Iterable[tuple[App, Output]], int], Iterable[tuple[App, Output]]]
 
 
 def render_manifests(

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from undry.golang.glob import GlobError, gobwas_match, path_match
 from undry.golang.yaml.reader import YamlError, load
 from undry.model.fields import format_path
-from undry.model.objects import ARGO_GROUP, Object, Resource, group_kind, is_secret, merge_patch, strings_at, text_at
+from undry.model.objects import Object, Resource, is_secret, merge_patch, strings_at, text_at
 from undry.model.problems import InputError, Origin, did_you_mean
 from undry.model.resources.application import Destination, Metadata
 from undry.model.resources.cluster import SECRET_TYPE_LABEL, Cluster, secret_fields
@@ -181,10 +181,6 @@ DEFAULT_PROJECT = Project(
         cluster_resource_whitelist=(KindPattern("*", "*"),),
     ),
 )
-
-
-def is_project(obj: Object) -> bool:
-    return group_kind(obj) == (ARGO_GROUP, "AppProject")
 
 
 def parse_project(document: Object, at: Origin | None = None) -> Project:

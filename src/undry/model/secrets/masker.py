@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-from undry.model.objects import dig
+from undry.model.objects import LAST_APPLIED, dig
 from undry.model.secrets import carriers
 from undry.model.secrets.names import is_constant, names_a_credential
 from undry.model.secrets.phrases import Phrases
@@ -21,7 +21,6 @@ _SUBSTRING_LENGTH = 6
 _WORD_LENGTH = 4
 _LINE_LENGTH = 12
 _SETTING_KEY = re.compile(r"(?i)(user|name|port|host|type|scheme|protocol|env|mode|level)$")
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _CHECKSUM_KEY = re.compile(r"checksum|hash|sha|digest|md5", re.IGNORECASE)
 _CHECKSUM = re.compile(r"(?:[a-z0-9]{3,6}[:-])?[0-9a-f]{8,128}")
 _DIGEST = re.compile(r"[0-9a-f]{40}|[0-9a-f]{63,64}|[0-9a-f]{128}")
@@ -113,7 +112,7 @@ class Masker:
 
         Charts annotate pods with a plain hash of their Secret, which `checksums` blanks as well.
         """
-        covered: dict[str, Any] = self.scrub_object(_blank(obj, checksums, {_LAST_APPLIED, *self.annotations}))
+        covered: dict[str, Any] = self.scrub_object(_blank(obj, checksums, {LAST_APPLIED, *self.annotations}))
         return covered
 
     def _spans(self, text: str) -> list[tuple[int, int]]:

@@ -7,15 +7,14 @@ import base64
 import json
 import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from undry.model.problems import InputError
 from undry.render.helm.chart_files import UnusualChartError, read_chart
-from undry.render.helm.probes import calls_of
+from undry.render.helm.probes import Edit, calls_of, edit_actions
 from undry.render.plan import Lookup, Question
-from undry.render.sandbox.actions import ACTION
 from undry.render.sandbox.run import ToolError
 from undry.sources.workspace import Workspace
 
@@ -61,18 +60,12 @@ def _with_answers(chart: Path, answers: Answers, workspace: Workspace) -> Path:
     table = {base64.b64encode("\n".join(question).encode()).decode(): it for question, it in answers.items()}
     reading = f' | include "undry.lookup" | get {_literal(table)}'.encode()
 
-    def rewritten(found: re.Match[bytes]) -> bytes:
-        if not (text := found[1]):
-            return found[0]
-        edits = [(at, at + len(b"lookup"), b"list") for at, _ in calls_of(b"lookup", text)]
-        edits += [(end, end, reading) for _, end in calls_of(b"lookup", text)]
-        for start, end, new in sorted(edits, reverse=True):
-            text = text[:start] + new + text[end:]
-        return b"{{" + text
+    def edits(action: bytes) -> Iterator[Edit]:
+        for start, end in calls_of(b"lookup", action):
+            yield start, start + len(b"lookup"), b"list"
+            yield end, end, reading
 
-    for part in files.with_subcharts():
-        for path in part.templates:
-            part.files[path] = ACTION.sub(rewritten, part.files[path])
+    edit_actions(files, edits)
     files.files["templates/_undry-lookup.tpl"] = (_HELPER % (" ".join(map(_literal, table)), _MARK)).encode()
     copy = Path(tempfile.mkdtemp(prefix="copy-", dir=workspace.scratch))
     files.write(copy)

@@ -8,7 +8,7 @@ import json
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 
@@ -17,6 +17,9 @@ from undry.render.helm.chart_files import ChartFiles, UnusualChartError, read_ch
 from undry.render.plan import Way
 from undry.render.sandbox.actions import ACTION, DATES, QUOTED, VARYING, VARYING_CALL
 from undry.sources.workspace import Workspace
+
+# Where a piece of an action starts and ends, and what takes its place.
+Edit = tuple[int, int, bytes]
 
 _HELPERS = "templates/_undry-probes.tpl"
 _TOKEN = re.compile(rf"""{QUOTED}|[|()]|:?=|[^\s|()"`':=]+""".encode())
@@ -127,12 +130,13 @@ def _if(condition: str, body: str) -> str:
     return _action(f"if {condition}") + body + _action("end")
 
 
-def _rewrite(chart: ChartFiles, helpers: bytes, replace: Callable[[bytes], bytes]) -> bool:
+def edit_actions(chart: ChartFiles, edits: Callable[[bytes], Iterable[Edit]]) -> bool:
+    """Applies the edits of each action in every template, subcharts too. Whether that changed anything."""
+
     def action(found: re.Match[bytes]) -> bytes:
-        if not (found[1] and VARYING_CALL.search(found[1])):
+        if not (text := found[1]):
             return found[0]
-        text = found[1]
-        for start, end, new in sorted(_edits(text, replace), reverse=True):
+        for start, end, new in sorted(edits(text), reverse=True):
             text = text[:start] + new + text[end:]
         return b"{{" + text
 
@@ -142,12 +146,17 @@ def _rewrite(chart: ChartFiles, helpers: bytes, replace: Callable[[bytes], bytes
             old = part.files[path]
             part.files[path] = ACTION.sub(action, old)
             changed |= part.files[path] != old
+    return changed
+
+
+def _rewrite(chart: ChartFiles, helpers: bytes, replace: Callable[[bytes], bytes]) -> bool:
+    changed = edit_actions(chart, lambda action: _edits(action, replace) if VARYING_CALL.search(action) else ())
     if changed:
         chart.files[_HELPERS] = helpers
     return changed
 
 
-def _edits(action: bytes, replace: Callable[[bytes], bytes]) -> Iterator[tuple[int, int, bytes]]:
+def _edits(action: bytes, replace: Callable[[bytes], bytes]) -> Iterator[Edit]:
     # A lone hyphen trims space.
     tokens = [token for token in _TOKEN.finditer(action) if token[0] != b"-"]
     words = [token[0] for token in tokens]
